@@ -1,0 +1,89 @@
+//! Device memory and kernel launches.
+
+use core::ffi::{c_char, c_void};
+use core::sync::atomic::AtomicPtr;
+
+/// The `language` argument of [`crate::Entry::Device`]: whose variables choose the default device.
+pub mod language {
+    pub const OPENMP: u32 = 0;
+    pub const OPENACC: u32 = 1;
+}
+
+/// The `number` argument of [`crate::Entry::Device`] when the directive names no device.
+pub const DEFAULT_DEVICE: i32 = i32::MIN;
+
+/// One item of a data clause. An item of size 0 moves nothing and counts nothing.
+#[repr(C)]
+pub struct Map {
+    pub host: *mut u8,
+    pub size: u64,
+    /// Null, or the host address of the pointer that the item was reached through. Where that pointer
+    /// is itself present, its device copy is attached on entry and detached on exit.
+    pub pointer: *mut *mut u8,
+    /// The item as the user wrote it.
+    pub name: *const c_char,
+    /// A set of [`map`] flags.
+    pub flags: u32,
+}
+
+pub mod map {
+    /// Copy to the device when the item becomes present, or in an update.
+    pub const TO: u32 = 1;
+    /// Copy to the host when the item stops being present, or in an update.
+    pub const FROM: u32 = 2;
+    /// Copy whatever the reference counts are.
+    pub const ALWAYS: u32 = 4;
+    /// It is an error if the item is absent.
+    pub const PRESENT: u32 = 8;
+    /// If the item is absent, leave it absent.
+    pub const NO_CREATE: u32 = 16;
+    /// New device memory is zeroed.
+    pub const ZERO: u32 = 32;
+    /// On exit, drop every dynamic reference.
+    pub const FINALIZE: u32 = 64;
+    /// Use the dynamic reference count, not the structured one.
+    pub const DYNAMIC: u32 = 128;
+    /// No clause named the item. If a part of it is present, that part serves for the whole.
+    pub const IMPLICIT: u32 = 256;
+}
+
+/// One object file's device code. Writable data, registered at start-up.
+#[repr(C)]
+pub struct Image {
+    /// PTX text with a final NUL.
+    pub ptx: *const c_char,
+    /// The runtime's own; starts as null.
+    pub state: AtomicPtr<c_void>,
+}
+
+/// One kernel of an image. Writable data.
+#[repr(C)]
+pub struct Kernel {
+    pub image: *const Image,
+    pub name: *const c_char,
+    /// The scratch bytes that each block needs for its partial results, or 0.
+    pub scratch_per_block: u64,
+    /// The runtime's own; starts as null.
+    pub state: AtomicPtr<c_void>,
+}
+
+/// A kernel's scratch memory starts with this many bytes, which are zero before and after each launch
+/// and begin with a `u32` that counts finished blocks. The blocks' own parts follow.
+pub const SCRATCH_HEADER: u64 = 16;
+
+/// The number of threads that execute in step, and that every block size is a multiple of.
+pub const WARP_SIZE: u32 = 32;
+
+/// The shape of a launch: a one-dimensional grid of one-dimensional blocks. Kernels stride over their
+/// iterations, so any shape gives the right result.
+#[repr(C)]
+pub struct Geometry {
+    /// How many iterations the grid shares, or 0 where that is unknown.
+    pub iterations: u64,
+    /// The number of blocks that the user asked for, or 0.
+    pub blocks: u32,
+    /// The most threads in a block that the user asked for, or 0.
+    pub threads: u32,
+    /// Whether each block, not each thread, takes an iteration.
+    pub iteration_per_block: u32,
+}

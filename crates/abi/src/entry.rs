@@ -1,0 +1,107 @@
+//! The runtime's entry points. All use the C calling convention and none unwinds.
+
+/// The type of a parameter or result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    I32,
+    I64,
+    Ptr,
+}
+
+macro_rules! entries {
+    ($($(#[$doc:meta])* $variant:ident = $name:ident($($parameter:ident: $ty:ident),*) $(-> $result:ident)?;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Entry {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Entry {
+            pub const ALL: &[Entry] = &[$(Entry::$variant),*];
+
+            pub fn symbol(self) -> &'static str {
+                match self {
+                    $(Entry::$variant => crate::symbol!(stringify!($name)),)*
+                }
+            }
+
+            pub fn parameters(self) -> &'static [Scalar] {
+                match self {
+                    $(Entry::$variant => &[$(Scalar::$ty),*],)*
+                }
+            }
+
+            pub fn results(self) -> &'static [Scalar] {
+                match self {
+                    $(Entry::$variant => &[$(Scalar::$result)?],)*
+                }
+            }
+        }
+    };
+}
+
+entries! {
+    /// The calling thread's current [`crate::Context`].
+    Context = context() -> Ptr;
+    /// Runs a [`crate::Body`] on a team and returns when the team and its tasks have finished.
+    /// `threads` is 0 for the default. The `size` bytes of `arguments` may be copied; they are aligned to 8.
+    Fork = fork(site: Ptr, body: Ptr, arguments: Ptr, size: I64, threads: I32, flags: I32);
+    /// Makes the caller the initial thread of one team of an OpenMP league, and gives that team's
+    /// context. `thread_limit` is 0 for the default.
+    TeamEnter = team_enter(context: Ptr, team: I32, teams: I32, thread_limit: I32) -> Ptr;
+    /// Takes the context that `TeamEnter` gave, finishes its tasks and restores the one before.
+    TeamLeave = team_leave(context: Ptr);
+    Barrier = barrier(context: Ptr);
+    /// Combines the team's partial results with a [`crate::Combiner`], in an order that depends only on
+    /// the team's size. Returns 1 on thread 0, whose `partial` then holds the total, and 0 elsewhere.
+    /// It is no barrier. `partial` is aligned to 16, as any copy of it must be.
+    Reduce = reduce(context: Ptr, partial: Ptr, size: I64, combiner: Ptr, flags: I32) -> I32;
+
+    /// Every thread of the team starts a loop over `0..count`. A `chunk` of 0 is the default.
+    LoopStart = loop_start(context: Ptr, schedule: I32, count: I64, chunk: I64);
+    /// Stores the next [`crate::Chunk`] and returns 1, or returns 0 to end the loop, with no barrier.
+    /// The thread that gets the last iteration gets no chunk after it.
+    LoopNext = loop_next(context: Ptr, chunk: Ptr) -> I32;
+    /// Waits until every earlier chunk has passed its `ordered` regions.
+    OrderedEnter = ordered_enter(context: Ptr);
+    OrderedLeave = ordered_leave(context: Ptr);
+    /// Returns 1 on exactly one thread of the team, with no barrier.
+    Single = single(context: Ptr) -> I32;
+    /// A barrier that returns, on every thread, the one `data` that was not null. Another barrier
+    /// always comes before the next broadcast.
+    Broadcast = broadcast(context: Ptr, data: Ptr) -> Ptr;
+    /// Takes a [`crate::CriticalLock`].
+    CriticalEnter = critical_enter(context: Ptr, lock: Ptr);
+    CriticalLeave = critical_leave(context: Ptr, lock: Ptr);
+
+    /// Creates a task. It runs either on `arguments` during the call or later on a copy of them.
+    Task = task(
+        context: Ptr, body: Ptr, arguments: Ptr, size: I64, align: I64, flags: I32,
+        dependences: Ptr, dependence_count: I32
+    );
+    /// Ends a task that ran as a plain call and gained a record. See [`crate::Context`].
+    TaskRetire = task_retire(context: Ptr);
+    Taskwait = taskwait(context: Ptr);
+    Taskyield = taskyield(context: Ptr);
+    TaskgroupEnter = taskgroup_enter(context: Ptr);
+    TaskgroupLeave = taskgroup_leave(context: Ptr);
+
+    /// Heap storage for a private copy, aligned to 64. Running out of memory stops the program.
+    Allocate = allocate(size: I64) -> Ptr;
+    Release = release(storage: Ptr);
+
+    /// Registers an [`crate::Image`]. A program without one never loads a driver.
+    RegisterImage = register_image(image: Ptr);
+    /// The device that a directive acts on, or null for the host, where data clauses do nothing.
+    Device = device(site: Ptr, language: I32, number: I32) -> Ptr;
+    /// Enters an array of [`crate::Map`]. Items may overlap or repeat: their flags add up.
+    DataEnter = data_enter(site: Ptr, device: Ptr, maps: Ptr, count: I32);
+    DataExit = data_exit(site: Ptr, device: Ptr, maps: Ptr, count: I32);
+    DataUpdate = data_update(site: Ptr, device: Ptr, maps: Ptr, count: I32);
+    /// Moves `pointer` by the distance from host to device of the present data that overlaps the `size`
+    /// bytes at `within` (that holds `within`, if `size` is 0). Without such data it stays as it is.
+    DeviceAddress = device_address(device: Ptr, pointer: Ptr, within: Ptr, size: I64) -> Ptr;
+    /// Runs a [`crate::Kernel`] in a [`crate::Geometry`] and waits for it. `parameters` holds `count`
+    /// pointers to the kernel's parameters. A kernel with scratch memory takes its address as one more.
+    /// `kernel` is null if the region was compiled without device code, which stops the program.
+    Launch = launch(site: Ptr, device: Ptr, kernel: Ptr, parameters: Ptr, count: I32, geometry: Ptr);
+}
