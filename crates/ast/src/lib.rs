@@ -1,0 +1,101 @@
+//! The typed tree of one translation unit: types, layout, declarations, code and directives, as data.
+//!
+//! The front end has made everything explicit: conversions, loads, array decay, initialiser offsets,
+//! static data, and each variable's data-sharing. A unit with errors is never compiled further. This
+//! crate knows nothing of parsing or of the IR.
+
+mod builtin;
+mod decl;
+pub mod directive;
+mod expr;
+mod stmt;
+mod types;
+mod walk;
+
+use std::marker::PhantomData;
+use std::ops::Index;
+
+pub use builtin::*;
+use cranelift_entity::PrimaryMap;
+pub use decl::*;
+pub use expr::*;
+pub use stmt::*;
+pub use types::*;
+pub use walk::Node;
+
+macro_rules! ids {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(u32);
+        cranelift_entity::entity_impl!($name);
+    )*};
+}
+ids!(ExprId, StmtId, VariableId, FunctionId, LabelId, StringId, RecordId, EnumId, SignatureId);
+
+/// A run of ids in one of the unit's pools.
+#[derive(Clone, Copy, Debug)]
+pub struct List<T> {
+    start: u32,
+    len: u32,
+    item: PhantomData<T>,
+}
+
+impl<T: Copy> List<T> {
+    fn append(pool: &mut Vec<T>, items: &[T]) -> Self {
+        let list = List { start: pool.len() as u32, len: items.len() as u32, item: PhantomData };
+        pool.extend_from_slice(items);
+        list
+    }
+
+    fn of(self, pool: &[T]) -> &[T] {
+        &pool[self.start as usize..][..self.len as usize]
+    }
+}
+
+/// Index it with any id or list.
+#[derive(Default)]
+pub struct Unit {
+    pub types: Types,
+    pub variables: PrimaryMap<VariableId, Variable>,
+    pub functions: PrimaryMap<FunctionId, Function>,
+    pub exprs: PrimaryMap<ExprId, Expr>,
+    pub stmts: PrimaryMap<StmtId, Stmt>,
+    pub labels: PrimaryMap<LabelId, Label>,
+    /// String literals as they lie in memory, with their terminators.
+    pub strings: PrimaryMap<StringId, Box<[u8]>>,
+    /// File-scope `asm`, in order.
+    pub assembly: Vec<String>,
+    expr_pool: Vec<ExprId>,
+    stmt_pool: Vec<StmtId>,
+}
+
+impl Unit {
+    pub fn expr_list(&mut self, items: &[ExprId]) -> List<ExprId> {
+        List::append(&mut self.expr_pool, items)
+    }
+
+    pub fn stmt_list(&mut self, items: &[StmtId]) -> List<StmtId> {
+        List::append(&mut self.stmt_pool, items)
+    }
+}
+
+macro_rules! index {
+    ($($id:ty => $output:ty, |$unit:ident, $key:ident| $place:expr;)*) => {$(
+        impl Index<$id> for Unit {
+            type Output = $output;
+            fn index(&self, $key: $id) -> &$output {
+                let $unit = self;
+                $place
+            }
+        }
+    )*};
+}
+index! {
+    ExprId => Expr, |unit, id| &unit.exprs[id];
+    StmtId => Stmt, |unit, id| &unit.stmts[id];
+    VariableId => Variable, |unit, id| &unit.variables[id];
+    FunctionId => Function, |unit, id| &unit.functions[id];
+    LabelId => Label, |unit, id| &unit.labels[id];
+    List<ExprId> => [ExprId], |unit, list| list.of(&unit.expr_pool);
+    List<StmtId> => [StmtId], |unit, list| list.of(&unit.stmt_pool);
+}
