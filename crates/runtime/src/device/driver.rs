@@ -1,0 +1,91 @@
+//! The part of the CUDA driver's interface that the runtime uses, loaded when a GPU is first wanted.
+
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+
+use super::Result;
+
+/// A `CUresult`.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(transparent)]
+#[must_use]
+pub struct Status(pub c_int);
+
+pub const SUCCESS: Status = Status(0);
+pub const OUT_OF_MEMORY: Status = Status(2);
+
+pub const DEVICE_MULTIPROCESSORS: c_int = 16;
+pub const DEVICE_THREADS_PER_MULTIPROCESSOR: c_int = 39;
+pub const DEVICE_COMPUTE_MAJOR: c_int = 75;
+pub const FUNCTION_MAX_THREADS: c_int = 0;
+pub const JIT_ERROR_LOG: c_int = 5;
+pub const JIT_ERROR_LOG_SIZE: c_int = 6;
+
+/// A context, module, function or stream, all of which any thread may use.
+pub type Handle = usize;
+
+macro_rules! driver {
+    ($($field:ident = $symbol:literal($($parameter:ty),*);)*) => {
+        pub struct Driver {
+            $(pub $field: unsafe extern "C" fn($($parameter),*) -> Status,)*
+        }
+
+        impl Driver {
+            pub fn load() -> Result<Driver> {
+                // SAFETY: the library is never unloaded, and each symbol has the type that CUDA documents.
+                unsafe {
+                    let library = libc::dlopen(c"libcuda.so.1".as_ptr(), libc::RTLD_NOW);
+                    if library.is_null() {
+                        return Err("the CUDA driver, libcuda.so.1, cannot be loaded".into());
+                    }
+                    Ok(Driver {$(
+                        $field: std::mem::transmute::<*mut c_void, Option<unsafe extern "C" fn($($parameter),*) -> Status>>(
+                            libc::dlsym(library, $symbol.as_ptr()),
+                        )
+                        .ok_or_else(|| format!("the CUDA driver has no {}", $symbol.to_string_lossy()))?,
+                    )*})
+                }
+            }
+        }
+    };
+}
+
+driver! {
+    init = c"cuInit"(c_uint);
+    error_string = c"cuGetErrorString"(Status, &mut *const c_char);
+    device_count = c"cuDeviceGetCount"(&mut c_int);
+    device = c"cuDeviceGet"(&mut c_int, c_int);
+    device_attribute = c"cuDeviceGetAttribute"(&mut c_int, c_int, c_int);
+    retain_primary_context = c"cuDevicePrimaryCtxRetain"(&mut Handle, c_int);
+    set_context = c"cuCtxSetCurrent"(Handle);
+    synchronize = c"cuCtxSynchronize"();
+    allocate = c"cuMemAlloc_v2"(&mut usize, usize);
+    free = c"cuMemFree_v2"(usize);
+    fill = c"cuMemsetD8_v2"(usize, u8, usize);
+    upload = c"cuMemcpyHtoD_v2"(usize, *const u8, usize);
+    download = c"cuMemcpyDtoH_v2"(*mut u8, usize, usize);
+    load_module = c"cuModuleLoadDataEx"(&mut Handle, *const c_char, c_uint, *mut c_int, *mut *mut c_void);
+    function = c"cuModuleGetFunction"(&mut Handle, Handle, *const c_char);
+    function_attribute = c"cuFuncGetAttribute"(&mut c_int, c_int, Handle);
+    launch = c"cuLaunchKernel"(
+        Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut *mut c_void, *mut *mut c_void
+    );
+}
+
+impl Driver {
+    /// `action` completes the sentence "cannot …".
+    pub fn check(&self, status: Status, action: &str) -> Result<()> {
+        if status == SUCCESS {
+            return Ok(());
+        }
+        let mut text = std::ptr::null();
+        // SAFETY: on success the driver gives a constant C string.
+        let text = unsafe {
+            if (self.error_string)(status, &mut text) == SUCCESS {
+                CStr::from_ptr(text)
+            } else {
+                c"unknown error"
+            }
+        };
+        Err(format!("cannot {action}: {} (CUDA error {})", text.to_string_lossy(), status.0))
+    }
+}

@@ -1,0 +1,128 @@
+//! Devices with memory of their own, and which one a directive means. The host is not one of them.
+
+mod cuda;
+mod driver;
+mod present;
+#[cfg(test)]
+mod tests;
+
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use self::present::{Data, Table};
+use crate::settings::{DeviceType, Offload, settings};
+
+/// An error is a message for the user. The caller adds the place and stops the program.
+pub type Result<T> = std::result::Result<T, String>;
+
+/// What one kind of device can do. Every operation is complete when it returns, as far as the host and
+/// later operations can tell. Device addresses are plain numbers.
+pub trait Backend: Send + Sync {
+    /// Does now what the first operation would otherwise have to.
+    fn initialise(&self) -> Result<()>;
+    /// Storage aligned to at least 64 bytes, or none if the device is full.
+    fn allocate(&self, size: usize) -> Result<Option<usize>>;
+    fn free(&self, address: usize) -> Result<()>;
+    fn zero(&self, address: usize, size: usize) -> Result<()>;
+    unsafe fn upload(&self, to: usize, from: *const u8, size: usize) -> Result<()>;
+    unsafe fn download(&self, to: *mut u8, from: usize, size: usize) -> Result<()>;
+    unsafe fn launch(
+        &self,
+        kernel: &abi::Kernel,
+        parameters: &[*mut c_void],
+        geometry: &abi::Geometry,
+    ) -> Result<()>;
+}
+
+pub struct Device {
+    backend: Box<dyn Backend>,
+    table: Mutex<Table>,
+}
+
+impl Device {
+    fn new(backend: impl Backend + 'static) -> Device {
+        Device { backend: Box::new(backend), table: Mutex::default() }
+    }
+
+    pub(crate) fn backend(&self) -> &dyn Backend {
+        &*self.backend
+    }
+
+    /// Locks the present table, so that each directive's clauses act as one step.
+    pub(crate) fn data(&self) -> Data<'_> {
+        Data { backend: self.backend(), table: self.table.lock().unwrap_or_else(PoisonError::into_inner) }
+    }
+}
+
+static HAS_DEVICE_CODE: AtomicBool = AtomicBool::new(false);
+
+pub fn note_device_code() {
+    HAS_DEVICE_CODE.store(true, Relaxed);
+}
+
+/// The GPUs, or why there is none.
+fn gpus() -> std::result::Result<&'static [Device], &'static str> {
+    static GPUS: OnceLock<Result<Vec<Device>>> = OnceLock::new();
+    if !HAS_DEVICE_CODE.load(Relaxed) {
+        return Err("the program was compiled without --offload=nvptx");
+    }
+    let gpus = GPUS.get_or_init(|| Ok(cuda::discover()?.into_iter().map(Device::new).collect()));
+    gpus.as_deref().map_err(String::as_str)
+}
+
+pub fn gpu_count() -> usize {
+    gpus().map_or(0, <[Device]>::len)
+}
+
+pub fn openmp_device_count() -> usize {
+    if settings().offload == Offload::Disabled { 0 } else { gpu_count() }
+}
+
+fn no_such_device(number: i32, count: usize) -> String {
+    format!("there is no device {number}: the GPUs are numbered 0 to {}", count - 1)
+}
+
+/// OpenMP numbers the host both -1 and one past the last device.
+pub fn for_openmp(number: Option<i32>) -> Result<Option<&'static Device>> {
+    let offload = settings().offload;
+    let chosen = number.unwrap_or_else(|| crate::team::current().icvs().default_device);
+    if offload == Offload::Disabled || chosen == -1 {
+        return Ok(None);
+    }
+    match gpus() {
+        Ok(gpus) if chosen as usize == gpus.len() => Ok(None),
+        Ok(gpus) => gpus.get(chosen as usize).map(Some).ok_or_else(|| no_such_device(chosen, gpus.len())),
+        Err(reason) if offload == Offload::Mandatory && number != Some(0) => {
+            Err(format!("OMP_TARGET_OFFLOAD is mandatory, but there is no GPU: {reason}"))
+        }
+        Err(_) => Ok(None),
+    }
+}
+
+thread_local! {
+    /// What this thread has chosen through the OpenACC routines, in place of the variables.
+    pub static ACC_TYPE: Cell<Option<DeviceType>> = const { Cell::new(None) };
+    pub static ACC_NUMBER: Cell<Option<u32>> = const { Cell::new(None) };
+}
+
+pub fn acc_type() -> DeviceType {
+    let available = || if gpus().is_ok() { DeviceType::Nvidia } else { DeviceType::Host };
+    ACC_TYPE.get().or(settings().acc_device_type).unwrap_or_else(available)
+}
+
+pub fn acc_number() -> u32 {
+    ACC_NUMBER.get().unwrap_or(settings().acc_device_num)
+}
+
+pub fn for_openacc(number: Option<i32>) -> Result<Option<&'static Device>> {
+    if acc_type() == DeviceType::Host {
+        return Ok(None);
+    }
+    let gpus =
+        gpus().map_err(|reason| format!("the device type is nvidia, but there is no GPU: {reason}"))?;
+    let number = number.unwrap_or(acc_number() as i32);
+    gpus.get(number as usize).map(Some).ok_or_else(|| no_such_device(number, gpus.len()))
+}

@@ -1,0 +1,311 @@
+//! The present table, which both languages share: which host bytes have a copy on a device.
+//!
+//! A directive counts each block of present data once, however many of its items fall inside it.
+
+use std::collections::BTreeMap;
+use std::ffi::CStr;
+use std::ops::Range;
+use std::sync::MutexGuard;
+
+use abi::{Map, map};
+
+use super::{Backend, Result};
+
+const POINTER: usize = size_of::<usize>();
+/// A copy keeps its host address modulo this, since code may rely on the alignment of the whole object
+/// when only a part of it is mapped.
+const KEPT_ALIGNMENT: usize = 16;
+
+#[derive(Default)]
+pub struct Table {
+    /// Disjoint, by host address.
+    blocks: BTreeMap<usize, Block>,
+    /// The attach counts of present pointers, by host address.
+    attached: BTreeMap<usize, u64>,
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    start: usize,
+    end: usize,
+    /// From a host address to its device address, wrapping.
+    distance: usize,
+    /// None if the user supplied the storage, in which case only the user removes the block.
+    allocation: Option<usize>,
+    structured: u64,
+    dynamic: u64,
+}
+
+/// A device's table, locked. The methods that take items require that they describe valid host memory.
+pub struct Data<'a> {
+    pub(super) backend: &'a dyn Backend,
+    pub(super) table: MutexGuard<'a, Table>,
+}
+
+fn extent(item: &Map) -> Range<usize> {
+    item.host.addr()..item.host.addr().saturating_add(item.size as usize)
+}
+
+fn has(item: &Map, flags: u32) -> bool {
+    item.flags & flags != 0
+}
+
+fn describe(item: &Map) -> String {
+    // SAFETY: an item's name is null or a constant C string.
+    let name = (!item.name.is_null()).then(|| unsafe { CStr::from_ptr(item.name) }.to_string_lossy());
+    let name = name.map_or("the data".into(), |name| format!("'{name}'"));
+    format!("{name} ({} bytes at {:p})", item.size, item.host)
+}
+
+impl Data<'_> {
+    fn overlapping(&self, bytes: Range<usize>) -> Option<Block> {
+        let blocks = &self.table.blocks;
+        let before = blocks.range(..=bytes.start).next_back().filter(|(_, block)| block.end > bytes.start);
+        before.or_else(|| blocks.range(bytes).next()).map(|(_, block)| *block)
+    }
+
+    /// The block that an item lies in, if any. An item that lies partly in one is an error.
+    fn find(&self, item: &Map) -> Result<Option<Block>> {
+        let bytes = extent(item);
+        match self.overlapping(bytes.clone()) {
+            Some(block)
+                if !has(item, map::IMPLICIT) && (bytes.start < block.start || bytes.end > block.end) =>
+            {
+                let size = block.end - block.start;
+                Err(format!(
+                    "{} is only partly present on the device, which holds the {size} bytes at {:#x}",
+                    describe(item),
+                    block.start
+                ))
+            }
+            found => Ok(found),
+        }
+    }
+
+    /// The items that are present, each with its block.
+    fn locate<'m>(&self, items: &'m [Map]) -> Result<Vec<(&'m Map, Block)>> {
+        let mut found = Vec::with_capacity(items.len());
+        for item in items.iter().filter(|item| item.size != 0) {
+            match self.find(item)? {
+                Some(block) => found.push((item, block)),
+                None if has(item, map::PRESENT) => {
+                    return Err(format!("{} is not present on the device", describe(item)));
+                }
+                None => {}
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn distance(&self, host: usize, size: usize) -> Option<usize> {
+        self.overlapping(host..host.saturating_add(size)).map(|block| block.distance)
+    }
+
+    pub fn contains(&self, host: usize, size: usize) -> bool {
+        self.overlapping(host..host).is_some_and(|block| size <= block.end - host)
+    }
+
+    pub fn host_address(&self, device: usize) -> Option<usize> {
+        self.table.blocks.values().find_map(|block| {
+            Some(device.wrapping_sub(block.distance)).filter(|host| (block.start..block.end).contains(host))
+        })
+    }
+
+    pub unsafe fn enter(&mut self, items: &[Map]) -> Result<()> {
+        self.create_absent(items)?;
+        let found = self.locate(items)?;
+        // `found` holds the counts as they were, so only the blocks made just now have none.
+        let is_new = |block: &Block| block.structured + block.dynamic == 0 && block.allocation.is_some();
+        for (item, block) in found.iter().filter(|(item, block)| has(item, map::ZERO) && is_new(block)) {
+            let bytes = clip(item, block);
+            self.backend.zero(bytes.start.wrapping_add(block.distance), bytes.len())?;
+        }
+        for (index, (item, block)) in found.iter().enumerate() {
+            let repeated = found[..index].iter().any(|(earlier, _)| {
+                extent(earlier) == extent(item) && earlier.flags & item.flags & map::TO != 0 && is_new(block)
+            });
+            if has(item, map::TO) && (is_new(block) || has(item, map::ALWAYS)) && !repeated {
+                // SAFETY: the caller's guarantee.
+                unsafe { self.copy(item, block, map::TO)? };
+            }
+            self.table.blocks.entry(block.start).and_modify(|live| match has(item, map::DYNAMIC) {
+                true => live.dynamic = block.dynamic + 1,
+                false => live.structured = block.structured + 1,
+            });
+        }
+        for (item, block) in found.iter().filter(|(item, _)| !item.pointer.is_null()) {
+            // SAFETY: the caller's guarantee.
+            unsafe { self.attach(item.pointer, block.distance)? };
+        }
+        Ok(())
+    }
+
+    /// Makes one block, without references, for each run of overlapping absent items.
+    fn create_absent(&mut self, items: &[Map]) -> Result<()> {
+        let mut absent = Vec::new();
+        for item in items.iter().filter(|item| item.size != 0 && !has(item, map::PRESENT | map::NO_CREATE)) {
+            if self.find(item)?.is_none() {
+                absent.push((extent(item), item));
+            }
+        }
+        absent.sort_by_key(|(bytes, _)| bytes.start);
+        absent.dedup_by(|(next, _), (run, _)| {
+            let overlaps = next.start < run.end;
+            if overlaps {
+                run.end = run.end.max(next.end);
+            }
+            overlaps
+        });
+        for (Range { start, end }, item) in absent {
+            let padding = start % KEPT_ALIGNMENT;
+            let Some(address) = self.backend.allocate((end - start).saturating_add(padding))? else {
+                return Err(format!("the device has no memory left for {}", describe(item)));
+            };
+            let distance = (address + padding).wrapping_sub(start);
+            let block = Block { start, end, distance, allocation: Some(address), structured: 0, dynamic: 0 };
+            self.table.blocks.insert(start, block);
+        }
+        Ok(())
+    }
+
+    pub unsafe fn exit(&mut self, items: &[Map]) -> Result<()> {
+        let found = self.locate(items)?;
+        for (item, block) in &found {
+            if !item.pointer.is_null() {
+                // SAFETY: the caller's guarantee.
+                unsafe { self.detach(item.pointer, has(item, map::FINALIZE))? };
+            }
+            self.table.blocks.entry(block.start).and_modify(|live| {
+                if has(item, map::FINALIZE) {
+                    live.dynamic = 0;
+                } else if has(item, map::DYNAMIC) {
+                    live.dynamic = live.dynamic.min(block.dynamic.saturating_sub(1));
+                }
+                if !has(item, map::DYNAMIC) {
+                    live.structured = block.structured.saturating_sub(1);
+                }
+            });
+        }
+        let is_dead = |table: &Table, block: &Block| {
+            let live = table.blocks.get(&block.start);
+            live.is_some_and(|live| live.structured + live.dynamic == 0 && live.allocation.is_some())
+        };
+        for (item, block) in &found {
+            if has(item, map::FROM) && (has(item, map::ALWAYS) || is_dead(&self.table, block)) {
+                // SAFETY: the caller's guarantee.
+                unsafe { self.copy(item, block, map::FROM)? };
+            }
+        }
+        for (_, block) in &found {
+            if is_dead(&self.table, block) {
+                self.remove(block)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, block: &Block) -> Result<()> {
+        self.table.blocks.remove(&block.start);
+        self.table.attached.extract_if(block.start..block.end, |_, _| true).for_each(drop);
+        block.allocation.map_or(Ok(()), |address| self.backend.free(address))
+    }
+
+    /// Drops all present data without copying it back.
+    pub fn clear(&mut self) -> Result<()> {
+        std::mem::take(&mut self.table.blocks).values().try_for_each(|block| self.remove(block))
+    }
+
+    pub unsafe fn update(&mut self, items: &[Map]) -> Result<()> {
+        for (item, block) in self.locate(items)? {
+            for direction in [map::TO, map::FROM].into_iter().filter(|&direction| has(item, direction)) {
+                // SAFETY: the caller's guarantee.
+                unsafe { self.copy(item, &block, direction)? };
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies around attached pointers, whose two values differ on purpose.
+    unsafe fn copy(&self, item: &Map, block: &Block, direction: u32) -> Result<()> {
+        let bytes = clip(item, block);
+        let pointers = self.table.attached.range(bytes.start.saturating_sub(POINTER - 1)..bytes.end);
+        let mut start = bytes.start;
+        for end in pointers.map(|(&pointer, _)| pointer).chain([bytes.end]) {
+            if start < end {
+                let (host, device) = (item.host.with_addr(start), start.wrapping_add(block.distance));
+                // SAFETY: the bytes lie within the item and within its block.
+                unsafe {
+                    match direction {
+                        map::TO => self.backend.upload(device, host, end - start)?,
+                        _ => self.backend.download(host, device, end - start)?,
+                    }
+                }
+            }
+            start = end.saturating_add(POINTER);
+        }
+        Ok(())
+    }
+
+    /// Points the device copy of a pointer, if it has one, at the device copy of its target.
+    pub unsafe fn attach(&mut self, pointer: *mut *mut u8, distance: usize) -> Result<()> {
+        if !self.contains(pointer.addr(), POINTER) {
+            return Ok(());
+        }
+        *self.table.attached.entry(pointer.addr()).or_default() += 1;
+        // SAFETY: the caller's guarantee.
+        unsafe { self.write_pointer(pointer, distance) }
+    }
+
+    pub unsafe fn detach(&mut self, pointer: *mut *mut u8, finalize: bool) -> Result<()> {
+        let Some(count) = self.table.attached.get_mut(&pointer.addr()) else { return Ok(()) };
+        *count -= 1;
+        if *count != 0 && !finalize {
+            return Ok(());
+        }
+        self.table.attached.remove(&pointer.addr());
+        // SAFETY: the caller's guarantee.
+        unsafe { self.write_pointer(pointer, 0) }
+    }
+
+    unsafe fn write_pointer(&self, pointer: *mut *mut u8, distance: usize) -> Result<()> {
+        let Some(to_device) = self.distance(pointer.addr(), 0) else { return Ok(()) };
+        // SAFETY: the pointer is present, so it is valid on both sides.
+        unsafe {
+            let value = pointer.read_unaligned().addr().wrapping_add(distance).to_ne_bytes();
+            self.backend.upload(pointer.addr().wrapping_add(to_device), value.as_ptr(), POINTER)
+        }
+    }
+
+    /// Makes host bytes present in device storage that the user owns.
+    pub fn associate(&mut self, start: usize, size: usize, device: usize) -> Result<()> {
+        let (end, distance) = (start.saturating_add(size), device.wrapping_sub(start));
+        match self.overlapping(start..end) {
+            Some(block) if (block.start, block.distance, block.allocation) == (start, distance, None) => {
+                Ok(())
+            }
+            Some(_) => Err(format!("the data at {start:#x} is already present on the device")),
+            None if size == 0 => Ok(()),
+            None => {
+                let block = Block { start, end, distance, allocation: None, structured: 0, dynamic: 0 };
+                self.table.blocks.insert(start, block);
+                Ok(())
+            }
+        }
+    }
+
+    pub fn disassociate(&mut self, start: usize) -> Result<()> {
+        match self.table.blocks.get(&start).copied() {
+            Some(block @ Block { allocation: None, structured: 0, .. }) => self.remove(&block),
+            Some(Block { allocation: None, .. }) => {
+                Err(format!("the data at {start:#x} is in use by a region"))
+            }
+            _ => Err(format!("the data at {start:#x} was not mapped to the program's own device storage")),
+        }
+    }
+}
+
+/// The part of an item that a block holds, which is all of it unless the item is implicit.
+fn clip(item: &Map, block: &Block) -> Range<usize> {
+    let bytes = extent(item);
+    bytes.start.max(block.start)..bytes.end.min(block.end)
+}

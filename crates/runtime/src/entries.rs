@@ -1,0 +1,190 @@
+//! The entry points that compiled code calls. `abi::Entry` says what each one does.
+
+use std::alloc::Layout;
+use std::ffi::c_void;
+
+use abi::{Chunk, Context, Site};
+
+use crate::device::{self, Device};
+use crate::lock::Lock;
+use crate::report::{fatal, fatal_at};
+use crate::task::Request;
+use crate::team::{Member, current};
+
+/// A context that the runtime handed out, which is the start of a member.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct ContextRef(&'static Member);
+
+impl ContextRef {
+    pub unsafe fn from_raw(context: *mut Context) -> Self {
+        // SAFETY: the caller got the pointer from the runtime, and members are never freed.
+        ContextRef(unsafe { &*context.cast() })
+    }
+}
+
+unsafe fn slice<'a, T>(items: *const T, count: i32) -> &'a [T] {
+    // SAFETY: the caller passes `count` items; the pointer may be null only without any.
+    if count > 0 { unsafe { std::slice::from_raw_parts(items, count as usize) } } else { &[] }
+}
+
+fn check<T>(site: Option<&Site>, result: device::Result<T>) -> T {
+    result.unwrap_or_else(|message| fatal_at(site, message))
+}
+
+export! {
+    fn context() -> *mut Context {
+        current().as_context()
+    }
+
+    @unsafe fn fork(site: Option<&Site>, body: abi::Body, arguments: *mut u8, size: usize, threads: i32, flags: u32) {
+        // SAFETY: the entry's contract.
+        unsafe { current().fork(site, body, arguments, size, threads, flags) }
+    }
+
+    fn team_enter(context: ContextRef, team: u32, teams: u32, thread_limit: i32) -> *mut Context {
+        let limit = u32::try_from(thread_limit).ok().filter(|&limit| limit > 0);
+        context.0.enter_team(team, teams, limit.unwrap_or_else(crate::routines::teams_thread_limit)).as_context()
+    }
+
+    fn team_leave(context: ContextRef) {
+        context.0.leave_team();
+    }
+
+    fn barrier(context: ContextRef) {
+        context.0.barrier();
+    }
+
+    @unsafe fn reduce(context: ContextRef, partial: *mut u8, size: usize, combiner: abi::Combiner, flags: u32) -> i32 {
+        // SAFETY: the entry's contract.
+        unsafe { context.0.reduce(partial, size, combiner, flags) }.into()
+    }
+
+    fn loop_start(context: ContextRef, schedule: u32, count: u64, chunk: i64) {
+        context.0.start_loop(schedule, count, chunk.max(0) as u64);
+    }
+
+    fn loop_next(context: ContextRef, chunk: &mut std::mem::MaybeUninit<Chunk>) -> i32 {
+        context.0.next_chunk().map(|next| chunk.write(next)).is_some().into()
+    }
+
+    fn ordered_enter(context: ContextRef) {
+        context.0.enter_ordered();
+    }
+
+    fn ordered_leave(context: ContextRef) {
+        context.0.leave_ordered();
+    }
+
+    fn single(context: ContextRef) -> i32 {
+        context.0.claim_single().into()
+    }
+
+    fn broadcast(context: ContextRef, data: *mut u8) -> *mut u8 {
+        std::ptr::with_exposed_provenance_mut(context.0.broadcast(data.expose_provenance()))
+    }
+
+    fn critical_enter(context: ContextRef, lock: &abi::CriticalLock) {
+        Lock::on(&lock.0[0]).acquire();
+        context.0.lock_taken();
+    }
+
+    fn critical_leave(context: ContextRef, lock: &abi::CriticalLock) {
+        Lock::on(&lock.0[0]).release();
+        context.0.lock_released();
+    }
+
+    #[allow(clippy::too_many_arguments)]
+    @unsafe fn task(
+        context: ContextRef, body: abi::Body, arguments: *mut u8, size: usize, align: usize, flags: u32,
+        dependences: *const abi::Dependence, dependence_count: i32,
+    ) {
+        let Ok(layout) = Layout::from_size_align(size, align.max(1)) else {
+            fatal("a task's private variables are too large")
+        };
+        // SAFETY: the entry's contract.
+        unsafe {
+            let dependences = slice(dependences, dependence_count);
+            context.0.create_task(Request { body, arguments, layout, flags, dependences });
+        }
+    }
+
+    fn task_retire(context: ContextRef) {
+        context.0.retire_task();
+    }
+
+    fn taskwait(context: ContextRef) {
+        context.0.taskwait();
+    }
+
+    fn taskyield(context: ContextRef) {
+        context.0.taskyield();
+    }
+
+    fn taskgroup_enter(context: ContextRef) {
+        context.0.enter_taskgroup();
+    }
+
+    fn taskgroup_leave(context: ContextRef) {
+        context.0.leave_taskgroup();
+    }
+
+    fn allocate(size: usize) -> *mut c_void {
+        let mut storage = std::ptr::null_mut();
+        // SAFETY: `storage` is valid for writing.
+        if unsafe { libc::posix_memalign(&mut storage, 64, size.max(1)) } != 0 {
+            fatal(format_args!("out of memory for a private copy of {size} bytes"));
+        }
+        storage
+    }
+
+    @unsafe fn release(storage: *mut c_void) {
+        // SAFETY: the storage came from `allocate`.
+        unsafe { libc::free(storage) }
+    }
+
+    fn register_image(_image: &abi::Image) {
+        device::note_device_code();
+    }
+
+    fn device(site: Option<&Site>, language: u32, number: i32) -> Option<&'static Device> {
+        let number = (number != abi::DEFAULT_DEVICE).then_some(number);
+        check(site, if language == abi::language::OPENACC { device::for_openacc(number) } else { device::for_openmp(number) })
+    }
+
+    @unsafe fn data_enter(site: Option<&Site>, device: Option<&Device>, maps: *const abi::Map, count: i32) {
+        if let Some(device) = device {
+            // SAFETY: the entry's contract.
+            check(site, unsafe { device.data().enter(slice(maps, count)) });
+        }
+    }
+
+    @unsafe fn data_exit(site: Option<&Site>, device: Option<&Device>, maps: *const abi::Map, count: i32) {
+        if let Some(device) = device {
+            // SAFETY: the entry's contract.
+            check(site, unsafe { device.data().exit(slice(maps, count)) });
+        }
+    }
+
+    @unsafe fn data_update(site: Option<&Site>, device: Option<&Device>, maps: *const abi::Map, count: i32) {
+        if let Some(device) = device {
+            // SAFETY: the entry's contract.
+            check(site, unsafe { device.data().update(slice(maps, count)) });
+        }
+    }
+
+    fn device_address(device: Option<&Device>, pointer: usize, within: usize, size: usize) -> usize {
+        pointer.wrapping_add(device.and_then(|device| device.data().distance(within, size)).unwrap_or(0))
+    }
+
+    @unsafe fn launch(
+        site: Option<&Site>, device: &Device, kernel: Option<&abi::Kernel>, parameters: *const *mut c_void,
+        count: i32, geometry: &abi::Geometry,
+    ) {
+        let Some(kernel) = kernel else {
+            fatal_at(site, "this region has no code for the GPU; compile its file with --offload=nvptx")
+        };
+        // SAFETY: the entry's contract.
+        check(site, unsafe { device.backend().launch(kernel, slice(parameters, count), geometry) });
+    }
+}

@@ -1,0 +1,264 @@
+//! The environment variables and the internal control variables (ICVs) that they initialise.
+
+use std::sync::OnceLock;
+
+use abi::schedule;
+
+use crate::report::warn;
+
+pub const SUPPORTED_ACTIVE_LEVELS: u8 = u8::MAX;
+pub const UNLIMITED_THREADS: u32 = i32::MAX as u32;
+/// `omp_sched_auto`, which compiled code never passes.
+pub const SCHEDULE_AUTO: u32 = 4;
+
+/// The values of `omp_proc_bind_t`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Bind {
+    #[default]
+    False,
+    True,
+    Primary,
+    Close,
+    Spread,
+}
+
+/// The ICVs that each task has its own copy of.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Icvs {
+    pub threads: u32,
+    pub thread_limit: u32,
+    pub default_device: i32,
+    /// A kind of [`abi::schedule`], with or without `MONOTONIC`.
+    pub schedule: u32,
+    /// Zero for the kind's default.
+    pub chunk: u32,
+    pub max_active_levels: u8,
+    pub dynamic: bool,
+    pub bind: Bind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum WaitPolicy {
+    SpinBriefly,
+    Active,
+    Passive,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Offload {
+    Default,
+    Mandatory,
+    Disabled,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum DeviceType {
+    Host,
+    Nvidia,
+}
+
+pub struct Settings {
+    /// The CPUs that the affinity mask and the container's quota allow.
+    pub cpus: u32,
+    pub initial: Icvs,
+    /// One entry for each nesting level.
+    pub threads: Vec<u32>,
+    pub bind: Vec<Bind>,
+    pub stack_size: Option<usize>,
+    pub wait_policy: WaitPolicy,
+    pub teams_thread_limit: u32,
+    pub max_task_priority: u32,
+    pub offload: Offload,
+    pub acc_device_type: Option<DeviceType>,
+    pub acc_device_num: u32,
+}
+
+/// Read at first use, so that a program may still set its affinity and variables in `main`.
+pub fn settings() -> &'static Settings {
+    static SETTINGS: OnceLock<Settings> = OnceLock::new();
+    SETTINGS.get_or_init(read)
+}
+
+const UNSUPPORTED: &[&str] = &[
+    "OMP_PLACES",
+    "OMP_CANCELLATION",
+    "OMP_DISPLAY_ENV",
+    "OMP_DISPLAY_AFFINITY",
+    "OMP_ALLOCATOR",
+    "OMP_NUM_TEAMS",
+];
+
+fn read() -> Settings {
+    const POSITIVE: &str = "a positive integer";
+    const NATURAL: &str = "a non-negative integer";
+    for name in UNSUPPORTED {
+        if std::env::var(name).is_ok_and(|value| !value.is_empty() && !value.eq_ignore_ascii_case("false")) {
+            warn(format_args!("{name} is not supported yet and has no effect"));
+        }
+    }
+    let cpus = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
+    let threads = variable("OMP_NUM_THREADS", "a list of positive integers", |text| list(text, positive))
+        .unwrap_or_else(|| vec![cpus]);
+    let bind = variable("OMP_PROC_BIND", "true, false or a list of primary, close and spread", parse_bind)
+        .unwrap_or_else(|| vec![Bind::False]);
+    let nested =
+        variable("OMP_NESTED", "true or false", boolean).unwrap_or(threads.len() > 1 || bind.len() > 1);
+    let max_active_levels = variable("OMP_MAX_ACTIVE_LEVELS", NATURAL, natural)
+        .map(|levels| u8::try_from(levels).unwrap_or(SUPPORTED_ACTIVE_LEVELS))
+        .unwrap_or(if nested { SUPPORTED_ACTIVE_LEVELS } else { 1 });
+    let (schedule, chunk) =
+        variable("OMP_SCHEDULE", "[modifier:]static|dynamic|guided|auto[,chunk]", parse_schedule)
+            .unwrap_or((schedule::STATIC, 0));
+    let default_device = variable("OMP_DEFAULT_DEVICE", NATURAL, |text| match text {
+        "initial" | "-1" => Some(-1),
+        _ => natural(text).map(|number| number as i32),
+    });
+    let initial = Icvs {
+        threads: threads[0],
+        thread_limit: variable("OMP_THREAD_LIMIT", POSITIVE, positive).unwrap_or(UNLIMITED_THREADS),
+        default_device: default_device.unwrap_or(0),
+        schedule,
+        chunk,
+        max_active_levels,
+        dynamic: variable("OMP_DYNAMIC", "true or false", boolean).unwrap_or(false),
+        bind: bind[0],
+    };
+    Settings {
+        cpus,
+        initial,
+        threads,
+        bind,
+        stack_size: variable("OMP_STACKSIZE", "a size such as 64M", parse_size),
+        wait_policy: variable("OMP_WAIT_POLICY", "active or passive", |text| match text {
+            "active" => Some(WaitPolicy::Active),
+            "passive" => Some(WaitPolicy::Passive),
+            _ => None,
+        })
+        .unwrap_or(WaitPolicy::SpinBriefly),
+        teams_thread_limit: variable("OMP_TEAMS_THREAD_LIMIT", POSITIVE, positive).unwrap_or(0),
+        max_task_priority: variable("OMP_MAX_TASK_PRIORITY", NATURAL, natural).unwrap_or(0),
+        offload: variable("OMP_TARGET_OFFLOAD", "default, mandatory or disabled", |text| match text {
+            "default" => Some(Offload::Default),
+            "mandatory" => Some(Offload::Mandatory),
+            "disabled" => Some(Offload::Disabled),
+            _ => None,
+        })
+        .unwrap_or(Offload::Default),
+        acc_device_type: variable(
+            "ACC_DEVICE_TYPE",
+            "host, multicore, nvidia or default",
+            |text| match text {
+                "host" | "multicore" => Some(Some(DeviceType::Host)),
+                "nvidia" | "not_host" => Some(Some(DeviceType::Nvidia)),
+                "default" => Some(None),
+                _ => None,
+            },
+        )
+        .flatten(),
+        acc_device_num: variable("ACC_DEVICE_NUM", NATURAL, natural).unwrap_or(0),
+    }
+}
+
+/// Values ignore case and surrounding space. An empty one counts as unset.
+fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
+    let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
+    let value = value.to_string_lossy();
+    let parsed = parse(value.to_ascii_lowercase().trim());
+    if parsed.is_none() {
+        warn(format_args!("ignoring {name}='{value}': expected {expected}"));
+    }
+    parsed
+}
+
+fn natural(text: &str) -> Option<u32> {
+    text.trim().parse::<i32>().ok()?.try_into().ok()
+}
+
+fn positive(text: &str) -> Option<u32> {
+    natural(text).filter(|&number| number > 0)
+}
+
+fn boolean(text: &str) -> Option<bool> {
+    text.parse().ok()
+}
+
+fn list<T>(text: &str, item: impl Fn(&str) -> Option<T>) -> Option<Vec<T>> {
+    text.split(',').map(|part| item(part.trim())).collect()
+}
+
+fn parse_bind(text: &str) -> Option<Vec<Bind>> {
+    match boolean(text) {
+        Some(bound) => Some(vec![if bound { Bind::True } else { Bind::False }]),
+        None => list(text, |policy| match policy {
+            "primary" | "master" => Some(Bind::Primary),
+            "close" => Some(Bind::Close),
+            "spread" => Some(Bind::Spread),
+            _ => None,
+        }),
+    }
+}
+
+fn parse_schedule(text: &str) -> Option<(u32, u32)> {
+    let (modifier, rest) = text.split_once(':').unwrap_or(("nonmonotonic", text));
+    let modifier = match modifier.trim() {
+        "monotonic" => schedule::MONOTONIC,
+        "nonmonotonic" => 0,
+        _ => return None,
+    };
+    let (kind, chunk) = match rest.split_once(',') {
+        Some((kind, chunk)) => (kind, positive(chunk)?),
+        None => (rest, 0),
+    };
+    let kind = match kind.trim() {
+        "static" => schedule::STATIC,
+        "dynamic" => schedule::DYNAMIC,
+        "guided" => schedule::GUIDED,
+        "auto" => SCHEDULE_AUTO,
+        _ => return None,
+    };
+    Some((kind | modifier, chunk))
+}
+
+fn parse_size(text: &str) -> Option<usize> {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit: usize = match &text[number.len()..] {
+        "b" => 1,
+        "" | "k" => 1 << 10,
+        "m" => 1 << 20,
+        "g" => 1 << 30,
+        _ => return None,
+    };
+    number.trim().parse::<usize>().ok().filter(|&size| size > 0)?.checked_mul(unit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn schedules() {
+        assert_eq!(parse_schedule("guided, 4"), Some((schedule::GUIDED, 4)));
+        assert_eq!(parse_schedule("monotonic : dynamic"), Some((schedule::DYNAMIC | schedule::MONOTONIC, 0)));
+        for bad in ["", "fast", "static,0", "static,-1", "simd:static", "static,1,2"] {
+            assert_eq!(parse_schedule(bad), None, "{bad}");
+        }
+    }
+
+    #[test]
+    fn sizes() {
+        assert_eq!(parse_size("10"), Some(10 << 10));
+        assert_eq!(parse_size("3 m"), Some(3 << 20));
+        assert_eq!(parse_size("2000500b"), Some(2_000_500));
+        for bad in ["m", "0", "-4k", "4t", "99999999999999g"] {
+            assert_eq!(parse_size(bad), None, "{bad}");
+        }
+    }
+
+    #[test]
+    fn lists() {
+        assert_eq!(list("4, 2", positive), Some(vec![4, 2]));
+        assert_eq!(list("4,,2", positive), None);
+        assert_eq!(parse_bind("spread,close"), Some(vec![Bind::Spread, Bind::Close]));
+        assert_eq!(parse_bind("true,close"), None);
+    }
+}

@@ -1,0 +1,103 @@
+//! A member's deque of ready tasks, and the rule for when it holds enough.
+//!
+//! The owner works at the back and thieves take batches from the front. Most tasks are plain calls and
+//! never come here, so the deque can afford a lock, which lets a thief inspect a task before taking it.
+//! Idle members read only `length`.
+
+use std::collections::VecDeque;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use smallvec::SmallVec;
+
+use super::record::TaskRef;
+
+/// A recursion has enough on offer with this many tasks from outer levels, which are its large ones.
+const OUTER_TASKS: usize = 3;
+const MAX_BATCH: usize = 16;
+
+pub type Batch = SmallVec<[TaskRef; MAX_BATCH]>;
+
+#[derive(Default)]
+pub struct Queue {
+    inner: Mutex<Inner>,
+    length: AtomicUsize,
+    saturated: AtomicBool,
+}
+
+#[derive(Default)]
+struct Inner {
+    tasks: VecDeque<TaskRef>,
+    /// The length under which a saturated queue wants tasks again. The gap keeps a recursion from
+    /// deferring at its leaves.
+    refill_below: usize,
+}
+
+impl Queue {
+    fn lock(&self) -> MutexGuard<'_, Inner> {
+        self.inner.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.length.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn is_saturated(&self) -> bool {
+        self.saturated.load(SeqCst)
+    }
+
+    /// `burst` is how many tasks in a row the same parent has created, these included.
+    pub fn push(&self, tasks: &[TaskRef], burst: usize, team_size: usize) {
+        let mut inner = self.lock();
+        inner.tasks.extend(tasks);
+        let length = inner.tasks.len();
+        self.length.store(length, Relaxed);
+        // A loop that creates tasks has to feed the whole team while it runs one itself.
+        let plenty = (16 * team_size).min(512);
+        if length >= plenty || length >= burst.saturating_add(OUTER_TASKS) {
+            inner.refill_below = if length >= plenty { plenty / 2 } else { OUTER_TASKS - 1 };
+            self.saturated.store(true, Relaxed);
+        }
+    }
+
+    /// Takes the newest task if its stamp is at least `since`.
+    pub fn pop(&self, since: u64, inline_limit: &AtomicU32) -> Option<TaskRef> {
+        if self.len() == 0 {
+            return None;
+        }
+        let mut inner = self.lock();
+        let task = inner.tasks.pop_back_if(|task| task.stamp.get() >= since)?;
+        self.shrunk(&inner, inline_limit);
+        Some(task)
+    }
+
+    /// Takes the oldest task and up to half of the queue with it, as long as they are its siblings.
+    pub fn steal(&self, ancestor: Option<TaskRef>, inline_limit: &AtomicU32) -> Option<Batch> {
+        if self.len() == 0 {
+            return None;
+        }
+        let mut inner = self.lock();
+        let oldest = *inner.tasks.front()?;
+        if ancestor.is_some_and(|ancestor| !oldest.descends_from(ancestor)) {
+            return None;
+        }
+        let most = (inner.tasks.len() / 2).clamp(1, MAX_BATCH);
+        let count =
+            inner.tasks.iter().take(most).take_while(|task| task.created_in == oldest.created_in).count();
+        let batch = inner.tasks.drain(..count).collect();
+        self.shrunk(&inner, inline_limit);
+        Some(batch)
+    }
+
+    fn shrunk(&self, inner: &Inner, inline_limit: &AtomicU32) {
+        self.length.store(inner.tasks.len(), Relaxed);
+        if inner.tasks.len() < inner.refill_below && self.saturated.load(Relaxed) {
+            // The owner raises the limit and then reads the flag, so one of the two lowers it again.
+            self.saturated.store(false, SeqCst);
+            inline_limit.store(0, SeqCst);
+        }
+    }
+}

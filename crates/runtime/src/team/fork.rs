@@ -1,0 +1,352 @@
+//! Starting and ending regions.
+//!
+//! A parent writes the body and its arguments into each child's inbox, and the child answers in its
+//! outbox: one cache line each way. A member joins only after every task that descends from its
+//! implicit task has finished, so a complete join means that no task is left.
+//!
+//! A worker that has joined is idle and must not touch the team, which may be in its next region
+//! already. So a region's first deferred task rings every worker's doorbell, which recalls it to run
+//! tasks after its join, and only such a region pays for dismissing the workers a second time.
+
+use std::cell::{Cell, UnsafeCell};
+use std::mem::MaybeUninit;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicU32, AtomicU64, fence};
+
+use super::{Member, Region, Team, affinity, thread};
+use crate::report::fatal_at;
+use crate::settings::{Bind, UNLIMITED_THREADS, settings};
+use crate::wait::{AWAKE_WORKERS, Signal, Spinner};
+
+const INLINE_WORDS: usize = 14;
+/// The size in a ticket whose inbox holds the arguments' address instead.
+const BY_ADDRESS: u64 = 0xff;
+
+#[repr(C)]
+pub(super) struct Inbox {
+    /// The region's number times 256, plus the size of the arguments. Publishes the other fields.
+    ticket: AtomicU64,
+    /// None tells the worker to end.
+    body: Cell<Option<abi::Body>>,
+    arguments: UnsafeCell<[MaybeUninit<u64>; INLINE_WORDS]>,
+}
+
+impl Default for Inbox {
+    fn default() -> Self {
+        let arguments = [MaybeUninit::uninit(); INLINE_WORDS].into();
+        Inbox { ticket: AtomicU64::new(0), body: Cell::new(None), arguments }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Doorbell {
+    /// Where the worker sleeps between regions.
+    signal: Signal,
+    /// The last region that has deferred a task.
+    recall: AtomicU64,
+}
+
+#[derive(Default)]
+pub(super) struct Helpers {
+    /// The last region whose recalled workers may leave.
+    dismissed: AtomicU64,
+    left: AtomicU32,
+}
+
+/// Threads that leagues inside other teams are using. They share one machine's worth between them.
+static NESTED_LEAGUE_THREADS: AtomicU32 = AtomicU32::new(0);
+
+/// Takes up to `wanted` from what `limit` leaves of a shared budget.
+fn reserve(used: &AtomicU32, limit: u32, wanted: u32) -> u32 {
+    let mut granted = 0;
+    let _ = used.fetch_update(Relaxed, Relaxed, |used| {
+        granted = wanted.min(limit.saturating_sub(used));
+        Some(used + granted)
+    });
+    granted
+}
+
+impl Member {
+    /// # Safety
+    /// `body` must accept `arguments`, which are `size` readable bytes.
+    pub unsafe fn fork(
+        &'static self,
+        site: Option<&abi::Site>,
+        body: abi::Body,
+        arguments: *mut u8,
+        size: usize,
+        threads: i32,
+        flags: u32,
+    ) {
+        let Ok(threads) = u32::try_from(threads) else {
+            fatal_at(site, format_args!("the number of threads must be positive, but it is {threads}"))
+        };
+        let (region, budget) = self.plan(threads, flags);
+        let team = thread::take_team(region.size);
+        team.prepare(region);
+        team.start_workers(site);
+        let number = team.owner.regions.get() + 1;
+        team.owner.regions.set(number);
+        let primary = team.primary();
+        let size = if size <= INLINE_WORDS * 8 { size as u64 } else { BY_ADDRESS };
+        // SAFETY: the caller's guarantee.
+        unsafe { primary.run(number << 8 | size, body, arguments) };
+        if team.tasking.load(Relaxed) {
+            team.dismiss_helpers(number);
+        }
+        if let Some(budget) = budget {
+            budget.fetch_sub(region.size - 1, Relaxed);
+        }
+        thread::keep_team(team);
+        thread::set_current(self);
+    }
+
+    /// Decides the new team's size and ICVs, and gives the budget that its workers were taken from.
+    #[inline]
+    fn plan(&'static self, threads: u32, flags: u32) -> (Region, Option<&'static AtomicU32>) {
+        let settings = settings();
+        let mut region = Region { parent: Some(self), icvs: self.icvs(), ..self.team().region() };
+        let icvs = &mut region.icvs;
+        region.bind = match flags >> abi::fork::BIND_SHIFT & 3 {
+            _ if icvs.bind == Bind::False => Bind::False,
+            1 => Bind::Primary,
+            2 => Bind::Close,
+            3 => Bind::Spread,
+            _ => icvs.bind,
+        };
+        let mut size = if threads == 0 { icvs.threads } else { threads };
+        let mut budget = None;
+        if flags & abi::fork::LEAGUE != 0 {
+            size = size.min(icvs.threads);
+            if region.width > 1 {
+                size = 1 + reserve(&NESTED_LEAGUE_THREADS, icvs.threads - 1, size - 1);
+                budget = Some(&NESTED_LEAGUE_THREADS);
+            }
+            icvs.threads /= size;
+        } else {
+            if region.active_level >= icvs.max_active_levels.into() {
+                size = 1;
+            } else if icvs.dynamic {
+                size = size.min((settings.cpus / region.width).max(1));
+            }
+            if let Some(initial) = region.initial.filter(|_| icvs.thread_limit != UNLIMITED_THREADS) {
+                let used = &*initial.team().extra_threads;
+                size = 1 + reserve(used, icvs.thread_limit - 1, size - 1);
+                budget = Some(used);
+            }
+            region.level += 1;
+            region.active_level += u32::from(size > 1);
+            icvs.threads = settings.threads.get(region.level as usize).copied().unwrap_or(icvs.threads);
+            icvs.bind = settings.bind.get(region.level as usize).copied().unwrap_or(icvs.bind);
+        }
+        region.size = size;
+        region.width = region.width.saturating_mul(size);
+        (region, budget)
+    }
+
+    /// Starts the children, runs this member's implicit task and joins.
+    #[inline]
+    unsafe fn run(&'static self, ticket: u64, body: abi::Body, arguments: *mut u8) {
+        let children = self.children();
+        for child in children {
+            let slot = child.inbox.arguments.get();
+            // SAFETY: the child is idle, so its inbox is the parent's, and the ticket's size fits it.
+            unsafe {
+                match ticket & 0xff {
+                    BY_ADDRESS => slot.cast::<*mut u8>().write(arguments),
+                    0 => {}
+                    size => slot.cast::<u8>().copy_from_nonoverlapping(arguments, size as usize),
+                }
+            }
+            child.inbox.body.set(Some(body));
+            child.inbox.ticket.store(ticket, Release);
+        }
+        self.begin(ticket >> 8);
+        if !children.is_empty() {
+            fence(SeqCst);
+            children.iter().for_each(|child| child.doorbell.signal.notify_fenced());
+        }
+        // SAFETY: the guarantee of `fork`'s caller.
+        unsafe { body(self.as_context(), arguments) };
+        if !self.joined.get() {
+            self.gather(|_| {});
+            self.report_joined();
+        } else if self.number() == 0 {
+            self.finish_descendants();
+        }
+    }
+
+    #[inline]
+    pub(super) fn begin(&'static self, number: u64) {
+        let region = self.team().region();
+        self.context.team_size.set(region.size);
+        self.region.set(number);
+        self.joined.set(false);
+        self.outbox_busy.set(false);
+        self.begin_implicit_task(region.icvs);
+        thread::set_current(self);
+        if region.bind != Bind::False {
+            affinity::bind(&region, self.number());
+        }
+    }
+
+    /// Waits for this member's tasks and then for each child in order.
+    #[inline]
+    pub(super) fn gather(&'static self, mut visit: impl FnMut(&Member)) {
+        self.finish_descendants();
+        for child in self.children() {
+            self.work_until(|| child.outbox.joined.load(Acquire) == self.region.get());
+            visit(child);
+        }
+    }
+
+    #[inline]
+    pub(super) fn report_joined(&self) {
+        self.joined.set(true);
+        if self.number() != 0 {
+            self.outbox.joined.store(self.region.get(), Release);
+            self.team().signal.notify();
+        }
+    }
+
+    /// Called for a region's first deferred task.
+    #[cold]
+    pub fn recall_workers(&self) {
+        let team = self.team();
+        if !team.tasking.swap(true, Relaxed) {
+            for worker in &team.members()[1..] {
+                worker.doorbell.recall.store(self.region.get(), Release);
+                worker.doorbell.signal.notify();
+            }
+        }
+    }
+
+    /// A worker's whole life. `ticket` is what its inbox held when it was started.
+    fn serve(&'static self, mut ticket: u64) {
+        thread::watch_exit(None);
+        AWAKE_WORKERS.fetch_add(1, Relaxed);
+        // The region that this worker may yet be recalled to.
+        let mut open = None;
+        loop {
+            let recalled = || open == Some(self.doorbell.recall.load(Acquire));
+            let called = || self.inbox.ticket.load(Acquire) != ticket || recalled();
+            let mut spinner = Spinner::default();
+            while !called() {
+                if !spinner.spin() {
+                    AWAKE_WORKERS.fetch_sub(1, Relaxed);
+                    self.doorbell.signal.sleep_unless(called);
+                    AWAKE_WORKERS.fetch_add(1, Relaxed);
+                }
+            }
+            if recalled() {
+                open = None;
+                self.help_until_dismissed();
+                continue;
+            }
+            ticket = self.inbox.ticket.load(Acquire);
+            open = Some(ticket >> 8);
+            let Some(body) = self.inbox.body.get() else { break };
+            let slot = self.inbox.arguments.get();
+            // SAFETY: the parent filled the inbox as the ticket says, and leaves it alone until the join.
+            unsafe {
+                let arguments =
+                    if ticket & 0xff == BY_ADDRESS { slot.cast::<*mut u8>().read() } else { slot.cast() };
+                self.run(ticket, body, arguments);
+            }
+        }
+        AWAKE_WORKERS.fetch_sub(1, Relaxed);
+    }
+
+    fn help_until_dismissed(&'static self) {
+        let team = self.team();
+        self.work_until(|| team.helpers.dismissed.load(Acquire) == self.region.get());
+        team.helpers.left.fetch_add(1, AcqRel);
+        team.signal.notify();
+    }
+
+    /// Becomes the initial thread of one team of a league.
+    pub fn enter_team(&'static self, team_num: u32, teams: u32, thread_limit: u32) -> &'static Member {
+        let outer = self.team().region();
+        let mut icvs = self.icvs();
+        if outer.active_level > 0 {
+            icvs.threads = (icvs.threads / outer.width).max(1);
+        }
+        if thread_limit != 0 {
+            icvs.thread_limit = thread_limit;
+        }
+        let team = thread::take_team(1);
+        let member = team.primary();
+        let (parent, initial, width) = (Some(self), Some(member), outer.width);
+        team.prepare(Region { size: 1, width, team_num, teams, icvs, parent, initial, ..Region::default() });
+        member.begin(0);
+        member
+    }
+
+    pub fn leave_team(&'static self) {
+        let team = self.team();
+        self.finish_descendants();
+        team.tasking.store(false, Relaxed);
+        thread::keep_team(team);
+        if let Some(parent) = team.region().parent {
+            thread::set_current(parent);
+        }
+    }
+}
+
+impl Team {
+    #[inline]
+    pub(super) fn prepare(&'static self, region: Region) {
+        let last = self.region();
+        if last != region {
+            self.grow(region.size as usize);
+            self.region.set(region);
+            if last.size != region.size {
+                self.restart_counts();
+            }
+        }
+    }
+
+    /// Members count constructs in step, so those that sat out a region would be behind.
+    fn restart_counts(&self) {
+        self.singles.store(0, Relaxed);
+        self.loops.reset();
+        for member in self.members() {
+            member.singles.set(0);
+            member.loops.reset();
+        }
+    }
+
+    #[inline]
+    fn start_workers(&self, site: Option<&abi::Site>) {
+        let mut workers = self.owner.workers.borrow_mut();
+        for &member in self.members().iter().skip(workers.len() + 1) {
+            let ticket = member.inbox.ticket.load(Relaxed);
+            let builder = std::thread::Builder::new().stack_size(thread::worker_stack_size());
+            workers.push(builder.spawn(move || member.serve(ticket)).unwrap_or_else(|error| {
+                let (number, size) = (member.number(), self.region().size);
+                fatal_at(site, format_args!("cannot start thread {number} of a team of {size}: {error}"))
+            }));
+        }
+    }
+
+    pub(super) fn stop_workers(&self) {
+        let number = self.owner.regions.get() + 1;
+        self.owner.regions.set(number);
+        for (worker, member) in self.owner.workers.take().into_iter().zip(&self.members.get()[1..]) {
+            member.inbox.body.set(None);
+            member.inbox.ticket.store(number << 8, Release);
+            member.doorbell.signal.notify();
+            let _ = worker.join();
+        }
+    }
+
+    #[cold]
+    fn dismiss_helpers(&self, number: u64) {
+        let workers = self.region().size - 1;
+        self.helpers.dismissed.store(number, Release);
+        self.signal.notify();
+        self.signal.wait_until(|| self.helpers.left.load(Acquire) == workers);
+        self.helpers.left.store(0, Relaxed);
+        self.tasking.store(false, Relaxed);
+    }
+}
