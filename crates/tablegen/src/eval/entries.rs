@@ -1,0 +1,124 @@
+//! The bodies of loops and multiclasses, and their expansion.
+
+use source::Span;
+
+use super::records::Pairs;
+use super::{Bindings, Context, Evaluator};
+use crate::Result;
+use crate::record::{Check, RecordId};
+use crate::value::{Node, Op, ValueId};
+
+/// A statement that waits for a loop variable or the arguments of a multiclass.
+pub(crate) enum Entry {
+    Record(RecordId),
+    Loop(Loop),
+    Check(Check),
+}
+
+/// A `foreach`, or one arm of an `if`, which loops once or not at all and has no variable.
+pub(crate) struct Loop {
+    pub span: Span,
+    pub variable: Option<ValueId>,
+    pub list: ValueId,
+    pub body: Vec<Entry>,
+}
+
+impl Entry {
+    /// Calls `each` on the prototype records at any depth.
+    pub fn for_each_record(&self, each: &mut dyn FnMut(RecordId) -> Result<()>) -> Result<()> {
+        match self {
+            Self::Record(record) => each(*record),
+            Self::Loop(inner) => inner.body.iter().try_for_each(|entry| entry.for_each_record(each)),
+            Self::Check(_) => Ok(()),
+        }
+    }
+}
+
+impl Evaluator {
+    /// Carries out an entry that is inside no loop or multiclass.
+    pub fn run_entry(&mut self, entry: Entry) -> Result<()> {
+        match entry {
+            Entry::Record(record) => self.finish_def(record),
+            Entry::Loop(body) => self.expand_loop(&body, &mut Pairs::new(), true, None),
+            Entry::Check(check) => {
+                self.run_check(check);
+                Ok(())
+            }
+        }
+    }
+
+    /// Copies `entries` with `pairs` substituted, into `out` or else as finished defs. Unless
+    /// `is_final`, a loop whose list is not known yet is kept as a loop.
+    pub fn expand(
+        &mut self,
+        entries: &[Entry],
+        pairs: &mut Pairs,
+        is_final: bool,
+        mut out: Option<&mut Vec<Entry>>,
+    ) -> Result<()> {
+        self.enter()?;
+        for entry in entries {
+            let copy = match entry {
+                Entry::Loop(inner) => {
+                    self.expand_loop(inner, pairs, is_final, out.as_deref_mut())?;
+                    continue;
+                }
+                Entry::Check(check) => {
+                    Entry::Check(self.resolve_check(*check, &mut Bindings::new(pairs), Context::default())?)
+                }
+                Entry::Record(prototype) => {
+                    let record = self.store.add_record(self.store[*prototype].clone());
+                    let outer = std::mem::replace(&mut self.at, self.store[record].span);
+                    self.resolve_record(record, &mut Bindings::new(pairs), Context::of(Some(record)))?;
+                    self.at = outer;
+                    Entry::Record(record)
+                }
+            };
+            match &mut out {
+                Some(out) => out.push(copy),
+                None => self.run_entry(copy)?,
+            }
+        }
+        self.leave();
+        Ok(())
+    }
+
+    pub fn expand_loop(
+        &mut self,
+        source: &Loop,
+        pairs: &mut Pairs,
+        is_final: bool,
+        mut out: Option<&mut Vec<Entry>>,
+    ) -> Result<()> {
+        let outer = std::mem::replace(&mut self.at, source.span);
+        let mut bindings = Bindings::new(pairs);
+        let mut list = self.resolve(source.list, &mut bindings, Context::default())?;
+        if let (true, Node::Op(Op::If, operands, ty)) = (is_final, self.store.node(list)) {
+            // The condition may test for a def (`!exists`), which must be answered now.
+            let mut operands = self.store.values(operands);
+            operands[0] =
+                self.resolve(operands[0], &mut bindings, Context { is_final, ..Context::default() })?;
+            list = self.apply(Op::If, &operands, ty, Context::default())?;
+        }
+        match (self.store.as_list(list), &mut out) {
+            (Some(items), _) => {
+                let depth = pairs.len();
+                for index in 0..items.len() {
+                    pairs.extend(source.variable.map(|variable| (variable, self.store[items][index])));
+                    self.expand(&source.body, pairs, is_final, out.as_deref_mut())?;
+                    pairs.truncate(depth);
+                }
+            }
+            (None, Some(out)) if !is_final => {
+                let mut body = Vec::new();
+                self.expand(&source.body, pairs, false, Some(&mut body))?;
+                out.push(Entry::Loop(Loop { list, body, ..*source }));
+            }
+            (None, _) => {
+                return self.fail(format!("'{}' could not be fully resolved", self.store.show(list)));
+            }
+        }
+        self.at = outer;
+        Ok(())
+    }
+}

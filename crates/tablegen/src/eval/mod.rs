@@ -1,0 +1,114 @@
+//! Evaluation: substituting variables, folding operators, and finishing records.
+//!
+//! Evaluation is by rewriting. The parser folds what it can and leaves the rest as nodes. Each time
+//! variables get values (template arguments, a loop's variable, and last a def's own fields) the
+//! nodes are rebuilt with those values and folded again. The order of these steps is observable,
+//! through the numbers of anonymous records and through `let`, so it is that of LLVM's TableGen.
+
+mod dags;
+mod entries;
+mod fold;
+mod records;
+mod resolve;
+
+use hashbrown::HashMap;
+use source::Span;
+
+pub(crate) use self::entries::{Entry, Loop};
+pub(crate) use self::resolve::{Bindings, Context};
+use crate::record::RecordId;
+use crate::store::Store;
+use crate::types::TypeId;
+use crate::value::ValueId;
+use crate::{Message, Result};
+
+/// How deeply expressions, statements and class instances may nest.
+const MAX_DEPTH: usize = 4000;
+/// The most items in one list, bits in one value, or bytes in one string.
+pub(crate) const MAX_LENGTH: usize = 1 << 24;
+/// The most bytes of values in all, which also keeps every id within 32 bits.
+const MAX_STORE: usize = 3 << 30;
+
+/// An open `defset` and the defs that it has collected.
+pub(crate) struct Defset {
+    pub element: TypeId,
+    pub defs: Vec<ValueId>,
+}
+
+pub(crate) struct Evaluator {
+    pub store: Store,
+    /// Where an error that has no better place is reported.
+    pub at: Span,
+    pub defsets: Vec<Defset>,
+    /// What `dump` statements said.
+    pub dumps: Vec<Message>,
+    /// Failed assertions, after which evaluation goes on.
+    pub failures: Vec<Message>,
+    /// The def made for each `Class<…>` node.
+    instances: HashMap<ValueId, ValueId>,
+    /// `Class:NAME` for each class.
+    implicit_names: HashMap<RecordId, ValueId>,
+    patterns: HashMap<ValueId, regex_lite::Regex>,
+    anonymous_count: u32,
+    depth: usize,
+}
+
+impl Evaluator {
+    pub fn new(at: Span) -> Self {
+        let (defsets, dumps, failures, instances, implicit_names, patterns, anonymous_count, depth) =
+            Default::default();
+        let store = Store::new();
+        Self {
+            store,
+            at,
+            defsets,
+            dumps,
+            failures,
+            instances,
+            implicit_names,
+            patterns,
+            anonymous_count,
+            depth,
+        }
+    }
+
+    pub fn fail<T>(&self, text: impl Into<String>) -> Result<T> {
+        Err(Message::boxed(self.at, text))
+    }
+
+    /// Counts one level of recursion; `leave` undoes it. An error ends evaluation, so needs no `leave`.
+    pub fn enter(&mut self) -> Result<()> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return self.fail("nesting is too deep; is there a recursion that never ends?");
+        }
+        Ok(())
+    }
+
+    pub fn leave(&mut self) {
+        self.depth -= 1;
+    }
+
+    pub fn check_length(&self, length: impl TryInto<usize>) -> Result<usize> {
+        match length.try_into() {
+            Ok(length) if length <= MAX_LENGTH => Ok(length),
+            _ => self.fail(format!("the length of a value must be between 0 and {MAX_LENGTH}")),
+        }
+    }
+
+    /// Passes `value` on if it and the store are within their bounds.
+    pub fn bounded(&self, value: ValueId) -> Result<ValueId> {
+        if self.store.depth(value) > MAX_DEPTH {
+            return self.fail("this value is nested too deeply");
+        }
+        if self.store.size() > MAX_STORE {
+            return self.fail("the records take too much memory");
+        }
+        Ok(value)
+    }
+
+    /// The qualified name of the `NAME` argument of a class or multiclass.
+    pub fn implicit_name(&mut self, owner: RecordId) -> ValueId {
+        *self.implicit_names.entry(owner).or_insert_with(|| self.store.qualified(owner, ValueId::NAME))
+    }
+}
