@@ -64,6 +64,7 @@ pub(crate) enum Node {
 macro_rules! operators {
     ($($op:ident $name:literal,)*) => {
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        #[allow(clippy::enum_variant_names, reason = "the names are the language's")]
         pub(crate) enum Op {
             $($op,)*
             /// `list[index]`
