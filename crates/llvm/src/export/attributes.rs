@@ -1,0 +1,140 @@
+//! Function attributes, from the IR and from the options.
+
+use ir::{Effects, Inlining, Passing};
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+
+use super::Exporter;
+use crate::{Cpu, Level, Result, StackProtector, error, missing};
+
+/// The value of `uwtable` for tables that are right at every instruction, as the x86-64 ABI asks.
+const ASYNCHRONOUS: u64 = 2;
+
+fn kind(name: &str) -> u32 {
+    // SAFETY: the name comes with its length.
+    let kind = unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) };
+    debug_assert_ne!(kind, 0, "LLVM has no attribute {name}");
+    kind
+}
+
+impl Exporter<'_> {
+    pub fn attribute(&self, name: &str, value: u64) -> LLVMAttributeRef {
+        // SAFETY: valid handles.
+        unsafe { LLVMCreateEnumAttribute(self.context, kind(name), value) }
+    }
+
+    /// An attribute that says how many bytes a pointer points to.
+    pub fn bytes_attribute(&self, name: &str, size: u64) -> LLVMAttributeRef {
+        // SAFETY: valid handles.
+        unsafe { LLVMCreateTypeAttribute(self.context, kind(name), self.bytes_type(size)) }
+    }
+
+    fn text_attribute(&self, key: &str, value: &str) -> LLVMAttributeRef {
+        let (key_length, length) = (key.len() as u32, value.len() as u32);
+        // SAFETY: valid handles, and both strings come with their lengths.
+        unsafe {
+            LLVMCreateStringAttribute(
+                self.context,
+                key.as_ptr().cast(),
+                key_length,
+                value.as_ptr().cast(),
+                length,
+            )
+        }
+    }
+
+    fn cpu_attributes(&self, cpu: &Cpu) -> [LLVMAttributeRef; 3] {
+        [("target-cpu", &cpu.name), ("tune-cpu", &cpu.tune), ("target-features", &cpu.feature_string())]
+            .map(|(key, value)| self.text_attribute(key, value))
+    }
+
+    pub fn attributes_from_options(&self) -> Vec<LLVMAttributeRef> {
+        let options = self.options;
+        let mut list = vec![self.text_attribute("no-trapping-math", "true")];
+        if options.fast_math {
+            let keys = ["no-infs-fp-math", "no-nans-fp-math", "no-signed-zeros-fp-math"];
+            list.extend(keys.map(|key| self.text_attribute(key, "true")));
+        }
+        if options.no_builtins || self.on_device {
+            list.push(self.text_attribute("no-builtins", ""));
+        }
+        if self.on_device {
+            return list;
+        }
+        list.push(self.attribute("uwtable", ASYNCHRONOUS));
+        list.extend(self.cpu_attributes(&options.cpu));
+        if options.frame_pointer.unwrap_or(options.level == Level::O0) {
+            list.push(self.text_attribute("frame-pointer", "all"));
+        }
+        if options.stack_probes {
+            list.push(self.text_attribute("probe-stack", "inline-asm"));
+        }
+        let width = options.preferred_vector_width;
+        list.extend(width.map(|bits| self.text_attribute("prefer-vector-width", &bits.to_string())));
+        let flags = [
+            ("optsize", matches!(options.level, Level::Os | Level::Oz)),
+            ("minsize", options.level == Level::Oz),
+            ("ssp", options.stack_protector == Some(StackProtector::Arrays)),
+            ("sspstrong", options.stack_protector == Some(StackProtector::Strong)),
+            ("sspreq", options.stack_protector == Some(StackProtector::All)),
+        ];
+        list.extend(flags.iter().filter(|(_, set)| *set).map(|(name, _)| self.attribute(name, 0)));
+        list
+    }
+
+    /// A later attribute replaces an earlier one of the same name.
+    pub fn function_attributes(
+        &self,
+        symbol: &ir::Symbol,
+        function: &ir::Function,
+    ) -> Result<Vec<LLVMAttributeRef>> {
+        let attributes = &function.attributes;
+        // Even a function without effects reads its stack arguments and writes its hidden result.
+        let parameters = &self.ir[function.signature].parameters;
+        let in_memory = parameters.iter().any(|p| matches!(p.passing, Passing::Stack | Passing::Hidden));
+        let pure = attributes.effects != Effects::Any && !in_memory && !attributes.noreturn;
+        let never_inline = attributes.inlining == Inlining::Never
+            || (self.options.no_inlining && !self.on_device && attributes.inlining != Inlining::Always);
+        let flags = [
+            ("nounwind", true),
+            ("convergent", self.on_device),
+            ("noreturn", attributes.noreturn),
+            ("returns_twice", attributes.returns_twice),
+            ("cold", attributes.cold),
+            ("optsize", attributes.cold && self.options.level != Level::O0),
+            ("hot", attributes.hot && !attributes.cold),
+            ("willreturn", pure),
+            ("inlinehint", attributes.inlining == Inlining::Hint),
+            ("alwaysinline", attributes.inlining == Inlining::Always),
+            ("noinline", never_inline),
+        ];
+        let mut list: Vec<_> =
+            flags.iter().filter(|(_, set)| *set).map(|(name, _)| self.attribute(name, 0)).collect();
+        if pure {
+            list.push(
+                self.attribute(
+                    "memory",
+                    missing::pragmacc_memory_effects(attributes.effects == Effects::Read),
+                ),
+            );
+        }
+        let Some(body) = &function.body else { return Ok(list) };
+        list.extend(&self.common_attributes);
+        if !self.on_device {
+            // Without this, LLVM uses 512-bit registers even on CPUs that are faster without them.
+            let widest = body
+                .values
+                .values()
+                .filter(|value| value.ty.is_vector())
+                .map(|value| value.ty.size() * 8)
+                .max();
+            list.push(self.text_attribute("min-legal-vector-width", &widest.unwrap_or(0).to_string()));
+            if let Some(target) = &attributes.target {
+                let cpu =
+                    self.options.cpu.with_attribute(target).or_else(|message| error(symbol.span, message))?;
+                list.extend(self.cpu_attributes(&cpu));
+            }
+        }
+        Ok(list)
+    }
+}

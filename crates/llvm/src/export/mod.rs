@@ -1,0 +1,77 @@
+//! From the IR to an LLVM module.
+//!
+//! Symbols are declared first, then bodies are built, then variables get their data, which may hold the
+//! address of any symbol or label. Memory has no types in the IR, so LLVM sees it as arrays of bytes.
+//!
+//! Every `unsafe` block here relies on one invariant, called *valid handles*: all handles belong to the
+//! unit's live context, and the IR's verifier has checked that operands have the types their ops need.
+
+mod asm;
+mod attributes;
+mod body;
+mod metadata;
+mod ops;
+mod symbols;
+mod types;
+
+use std::ffi::c_char;
+
+use cranelift_entity::SecondaryMap;
+use hashbrown::HashMap;
+use llvm_sys::core::*;
+use llvm_sys::prelude::*;
+
+use crate::unit::{Machine, Unit};
+use crate::{Options, Result};
+
+const UNNAMED: *const c_char = c"".as_ptr();
+
+struct Exporter<'a> {
+    ir: &'a ir::Module,
+    options: &'a Options,
+    on_device: bool,
+    context: LLVMContextRef,
+    module: LLVMModuleRef,
+    builder: LLVMBuilderRef,
+    /// Each symbol's address, as a generic pointer.
+    symbols: SecondaryMap<ir::SymbolId, LLVMValueRef>,
+    signatures: HashMap<ir::SignatureId, std::rc::Rc<types::Signature>>,
+    labels: HashMap<u32, LLVMValueRef>,
+    metadata: metadata::Cache,
+    /// The attributes that every defined function has.
+    common_attributes: Vec<LLVMAttributeRef>,
+}
+
+pub fn export(ir: &ir::Module, unit: &Unit, options: &Options) -> Result<()> {
+    let mut exporter = Exporter {
+        ir,
+        options,
+        on_device: unit.machine == Machine::Nvptx,
+        context: unit.context,
+        module: unit.module,
+        // SAFETY: valid handles.
+        builder: unsafe { LLVMCreateBuilderInContext(unit.context) },
+        symbols: SecondaryMap::with_default(std::ptr::null_mut()),
+        signatures: HashMap::new(),
+        labels: HashMap::new(),
+        metadata: metadata::Cache::new(unit.context, ir),
+        common_attributes: Vec::new(),
+    };
+    exporter.common_attributes = exporter.attributes_from_options();
+    let globals = exporter.declare_symbols()?;
+    for (id, symbol) in ir.symbols() {
+        if let Some(body) = symbol.body() {
+            body::export(&mut exporter, id, body)?;
+        }
+    }
+    exporter.define_variables(&globals)?;
+    exporter.finish_module();
+    Ok(())
+}
+
+impl Drop for Exporter<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the builder is the exporter's own.
+        unsafe { LLVMDisposeBuilder(self.builder) }
+    }
+}

@@ -1,0 +1,63 @@
+// What LLVM's C interface lacks. Each function only forwards; `missing.rs` documents them.
+
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/GlobalValue.h"
+#include "llvm/IR/Metadata.h"
+#include "llvm/Support/ModRef.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/X86TargetParser.h"
+
+using namespace llvm;
+
+using Visit = void (*)(void *list, const char *name, size_t length);
+
+extern "C" {
+
+void pragmacc_cpus(bool tune, Visit visit, void *list) {
+  SmallVector<StringRef> names;
+  tune ? X86::fillValidTuneCPUList(names, true) : X86::fillValidCPUArchList(names, true);
+  for (StringRef name : names)
+    visit(list, name.data(), name.size());
+}
+
+void pragmacc_cpu_features(const char *cpu, Visit visit, void *list) {
+  SmallVector<StringRef> names;
+  X86::getFeaturesForCPU(cpu, names);
+  for (StringRef name : names)
+    visit(list, name.data(), name.size());
+}
+
+void pragmacc_implied_features(const char *feature, bool enabled, Visit visit, void *list) {
+  StringMap<bool> features;
+  X86::updateImpliedFeatures(feature, enabled, features);
+  for (StringRef name : features.keys())
+    visit(list, name.data(), name.size());
+}
+
+void pragmacc_set_sections(TargetMachine *machine, bool per_function, bool per_variable) {
+  machine->Options.UseInitArray = true;
+  machine->Options.FunctionSections = per_function;
+  machine->Options.DataSections = per_variable;
+}
+
+void pragmacc_set_dso_local(LLVMValueRef global) { unwrap<GlobalValue>(global)->setDSOLocal(true); }
+
+uint64_t pragmacc_memory_effects(bool reads) {
+  return (reads ? MemoryEffects::readOnly() : MemoryEffects::none()).toIntValue();
+}
+
+LLVMMetadataRef pragmacc_distinct_node(LLVMContextRef context, LLVMMetadataRef *operands, size_t count) {
+  MDNode *node = MDNode::getDistinct(*unwrap(context), ArrayRef(unwrap(operands), count));
+  if (count > 0)
+    node->replaceOperandWith(0, node);
+  return wrap(node);
+}
+
+bool pragmacc_asm_diagnostic(LLVMDiagnosticInfoRef diagnostic, uint64_t *cookie) {
+  if (auto *info = dyn_cast<DiagnosticInfoInlineAsm>(unwrap(diagnostic)))
+    return *cookie = info->getLocCookie(), true;
+  if (auto *info = dyn_cast<DiagnosticInfoSrcMgr>(unwrap(diagnostic)))
+    return *cookie = info->getLocCookie(), true;
+  return false;
+}
+}
