@@ -67,6 +67,10 @@ impl Exporter<'_> {
     }
 
     fn declare_function(&mut self, symbol: &Symbol, function: &ir::Function) -> Result<LLVMValueRef> {
+        let in_ptx_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_$".contains(&byte);
+        if self.on_device && function.attributes.kernel && !symbol.name.bytes().all(in_ptx_name) {
+            return error(symbol.span, format!("the kernel name '{}' is not valid in PTX", symbol.name));
+        }
         let signature = self.signature(function.signature, symbol.span)?;
         let attributes = self.function_attributes(symbol, function)?;
         // SAFETY: valid handles.

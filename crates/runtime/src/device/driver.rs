@@ -33,7 +33,11 @@ macro_rules! driver {
             pub fn load() -> Result<Driver> {
                 // SAFETY: the library is never unloaded, and each symbol has the type that CUDA documents.
                 unsafe {
-                    let library = libc::dlopen(c"libcuda.so.1".as_ptr(), libc::RTLD_NOW);
+                    // Naming `dlopen` to the linker would make it warn about every static program.
+                    let open: Option<unsafe extern "C" fn(*const c_char, c_int) -> *mut c_void> =
+                        std::mem::transmute(libc::dlsym(libc::RTLD_DEFAULT, c"dlopen".as_ptr()));
+                    let open = open.ok_or("a statically linked program cannot load the CUDA driver")?;
+                    let library = open(c"libcuda.so.1".as_ptr(), libc::RTLD_NOW);
                     if library.is_null() {
                         return Err("the CUDA driver, libcuda.so.1, cannot be loaded".into());
                     }
