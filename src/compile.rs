@@ -1,0 +1,184 @@
+//! The pipeline for one source file, as far as the goal asks.
+
+use std::path::Path;
+
+use llvm::{Level, Output};
+use preprocess::Dependency;
+use source::{Diagnostic, Diagnostics, SourceMap, Span};
+
+use crate::options::{Goal, Language, Options};
+use crate::{Failure, Result, files};
+
+pub struct Product {
+    pub bytes: Vec<u8>,
+    pub headers: Vec<Dependency>,
+}
+
+/// Prints the file's diagnostics. There is a product only if none of them is an error.
+pub fn compile(options: &Options, path: &Path, language: Language) -> Result<Product> {
+    let passes = options.passes.iter().flatten().map(|name| find_pass(name)).collect::<Result<Vec<_>>>()?;
+    let bytes = files::read(path)?;
+    let path = if files::is_stream(path) { "<stdin>".as_ref() } else { path };
+    let mut compilation = Compilation {
+        options,
+        name: path.to_string_lossy().into_owned(),
+        sources: SourceMap::new(),
+        diagnostics: Diagnostics::with_policy(options.warnings.clone()),
+        headers: Vec::new(),
+    };
+    let bytes = compilation.run(preprocess::Input { path: path.into(), bytes }, language, &passes);
+    let Compilation { sources, diagnostics, headers, .. } = compilation;
+    crate::report(&diagnostics.render(&sources));
+    bytes
+        .filter(|_| !diagnostics.has_errors())
+        .map(|bytes| Product { bytes, headers })
+        .ok_or(Failure::Reported)
+}
+
+type Pass = fn(&mut ir::Module);
+
+fn find_pass(name: &str) -> Result<Pass> {
+    let pass = lower::PASSES.iter().find(|pass| pass.0 == name).ok_or_else(|| {
+        let known: Vec<_> = lower::PASSES.iter().map(|pass| pass.0).collect();
+        format!("there is no pass '{name}'; the passes are {}", known.join(", "))
+    })?;
+    Ok(pass.1)
+}
+
+/// A step that gives `None` has added an error to `diagnostics`.
+struct Compilation<'a> {
+    options: &'a Options,
+    name: String,
+    sources: SourceMap,
+    diagnostics: Diagnostics,
+    headers: Vec<Dependency>,
+}
+
+impl Compilation<'_> {
+    fn run(&mut self, input: preprocess::Input, language: Language, passes: &[Pass]) -> Option<Vec<u8>> {
+        let options = self.options;
+        let preprocessing = preprocess::Options {
+            preprocessed: language == Language::PreprocessedC,
+            ..options.preprocess.clone()
+        };
+        let mut module = match language {
+            Language::Ir if options.goal <= Goal::Preprocess => {
+                return self.fail("IR text cannot be preprocessed");
+            }
+            Language::Ir => self.read_ir(input.bytes)?,
+            _ if options.goal <= Goal::Preprocess => return Some(self.preprocess(input, &preprocessing)),
+            _ => self.read_c(input, &preprocessing)?,
+        };
+        if options.goal == Goal::Check {
+            return Some(Vec::new());
+        }
+        for pass in passes {
+            pass(&mut module);
+            self.verify_in_debug_builds(&module)?;
+        }
+        if options.goal == Goal::Ir {
+            return Some(ir::print(&module).into_bytes());
+        }
+        self.generate_code(
+            module,
+            &llvm::Options { verify: language == Language::Ir, ..options.backend.clone() },
+        )
+    }
+
+    fn fail<T>(&mut self, message: &str) -> Option<T> {
+        self.diagnostics.push(Diagnostic::error(Span::NONE, format!("{}: {message}", self.name)));
+        None
+    }
+
+    fn accept<T>(&mut self, result: std::result::Result<T, Vec<Diagnostic>>) -> Option<T> {
+        result.map_err(|errors| self.diagnostics.extend(errors)).ok()
+    }
+
+    fn verify(&mut self, module: &ir::Module) -> Option<()> {
+        self.diagnostics.extend(ir::verify(module));
+        (!self.diagnostics.has_errors()).then_some(())
+    }
+
+    fn verify_in_debug_builds(&mut self, module: &ir::Module) -> Option<()> {
+        if cfg!(debug_assertions) { self.verify(module) } else { Some(()) }
+    }
+
+    fn preprocess(&mut self, input: preprocess::Input, options: &preprocess::Options) -> Vec<u8> {
+        let (sources, diagnostics, format) =
+            (&mut self.sources, &mut self.diagnostics, self.options.text_format);
+        let text =
+            preprocess::preprocess_to_text(input, options, frontend::FEATURES, format, sources, diagnostics);
+        self.headers = text.dependencies;
+        text.text
+    }
+
+    fn read_ir(&mut self, bytes: Vec<u8>) -> Option<ir::Module> {
+        if !self.sources.has_room_for(bytes.len()) {
+            return self.fail("the file is too large");
+        }
+        let file = self.sources.add_file(&self.name, bytes);
+        let module = self.accept(ir::parse(&self.sources, file).map_err(|error| vec![*error]))?;
+        self.verify(&module).map(|()| module)
+    }
+
+    /// Gives an empty module if the goal is only to check.
+    fn read_c(&mut self, input: preprocess::Input, options: &preprocess::Options) -> Option<ir::Module> {
+        let (sources, diagnostics) = (&mut self.sources, &mut self.diagnostics);
+        let mut tokens = preprocess::preprocess(input, options, frontend::FEATURES, sources, diagnostics);
+        self.headers = std::mem::take(&mut tokens.dependencies);
+        if !tokens.is_complete {
+            return None;
+        }
+        let (unit, names) = frontend::parse(tokens, options, sources, diagnostics);
+        if diagnostics.has_errors() {
+            return None;
+        }
+        if self.options.goal == Goal::Check {
+            return Some(ir::Module::default());
+        }
+        let module = self.accept(irgen::generate(&unit, &names, &irgen_options(self.options)))?;
+        self.verify_in_debug_builds(&module).map(|()| module)
+    }
+
+    fn generate_code(&mut self, module: ir::Module, backend: &llvm::Options) -> Option<Vec<u8>> {
+        let goal = self.options.goal;
+        let lowered = lower::lower(module, &self.sources, &lower::Options { nvptx: self.options.offload });
+        let mut lowered = self.accept(lowered)?;
+        let device = lowered.device.take().or_else(|| (goal == Goal::Ptx).then(ir::Module::default));
+        if let Some(device) = device {
+            self.verify_in_debug_builds(&device)?;
+            let ptx =
+                llvm::compile_device(&device, &self.name, backend, Output::Assembly, &mut self.diagnostics)?;
+            if goal == Goal::Ptx {
+                return Some(ptx);
+            }
+            lowered.embed_ptx(&String::from_utf8_lossy(&ptx));
+        }
+        self.verify_in_debug_builds(&lowered.host)?;
+        let output = match goal {
+            Goal::Llvm => Output::Llvm,
+            Goal::Assembly => Output::Assembly,
+            _ => Output::Object,
+        };
+        llvm::compile(&lowered.host, &self.name, backend, output, &mut self.diagnostics)
+    }
+}
+
+fn irgen_options(options: &Options) -> irgen::Options {
+    let (semantics, backend) = (&options.semantics, &options.backend);
+    // As in GCC, operations fuse unless a strict standard was asked for.
+    let by_default = options.preprocess.standard.gnu || backend.fast_math;
+    irgen::Options {
+        optimize: backend.level != Level::O0,
+        strict_aliasing: !semantics.no_strict_aliasing,
+        wrap: semantics.wrapping,
+        fast_math: backend.fast_math,
+        math_errno: !semantics.no_math_errno && !backend.fast_math,
+        contract: semantics.contract.unwrap_or(by_default),
+        contract_half: semantics.contract.unwrap_or(backend.fast_math),
+        excess_precision: !options.preprocess.half_evaluates_as_half,
+        builtins: !backend.no_builtins,
+        common: semantics.common,
+        visibility: semantics.visibility,
+    }
+}

@@ -1,0 +1,110 @@
+//! What the driver knows of x86-64 Linux: where its headers are, and how it assembles and links.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+
+use crate::options::{Language, Options};
+use crate::{Failure, Result, files};
+
+pub const TRIPLE: &str = "x86_64-linux-gnu";
+pub const INCLUDE_DIRECTORIES: &[&str] =
+    &["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"];
+
+/// Made by `build.rs`. As an archive, it is linked only into programs that use it.
+const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libpragmacc.a"));
+
+/// The system's compiler, which knows where the C library's start files are.
+const TOOL: &str = "cc";
+/// Set while the tool runs, in case the tool is this compiler under another name.
+const INSIDE_TOOL: &str = "PRAGMACC_INSIDE_CC";
+
+fn run(options: &Options, command: &mut Command) -> Result<()> {
+    if std::env::var_os(INSIDE_TOOL).is_some() {
+        return Err(
+            format!("'{TOOL}' is pragmacc itself, but must be the system's compiler for linking").into()
+        );
+    }
+    if options.verbose {
+        let arguments: Vec<_> = command.get_args().map(|argument| argument.to_string_lossy()).collect();
+        crate::report(&format!("{TOOL} {}\n", arguments.join(" ")));
+    }
+    match command.env(INSIDE_TOOL, "1").status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) if status.code().is_some() => Err(Failure::Reported),
+        Ok(status) => Err(format!("'{TOOL}' was stopped: {status}").into()),
+        Err(error) => {
+            Err(format!("cannot run '{TOOL}': {error}; on Debian, 'apt install gcc' provides it").into())
+        }
+    }
+}
+
+/// Assembles a file that the user wrote.
+pub fn assemble(options: &Options, source: &Path, language: Language, object: &Path) -> Result<()> {
+    let mut command = Command::new(TOOL);
+    if language == Language::AssemblyWithDirectives {
+        let preprocess = &options.preprocess;
+        command.args(["-x", "assembler-with-cpp"]);
+        command.args(preprocess.target_macros.iter().map(|name| format!("-D{name}")));
+        command.args(preprocess.macros.iter().map(|flag| match flag {
+            preprocess::MacroFlag::Define(text) => format!("-D{text}"),
+            preprocess::MacroFlag::Undefine(name) => format!("-U{name}"),
+        }));
+        let lists = [
+            ("-iquote", &preprocess.quote_dirs),
+            ("-isystem", &preprocess.system_dirs),
+            ("-include", &preprocess.includes),
+        ];
+        for (flag, paths) in lists {
+            paths.iter().for_each(|path| _ = command.arg(flag).arg(path));
+        }
+        command.args(options.backend.shared_library.then_some("-fPIC"));
+    } else {
+        command.args(["-x", "assembler"]);
+    }
+    options.preprocess.user_dirs.iter().for_each(|path| _ = command.arg("-I").arg(path));
+    run(options, command.args(&options.assembler_flags).arg("-c").arg(source).arg("-o").arg(object))
+}
+
+/// `arguments` are the objects, libraries and linker flags in the user's order.
+pub fn link(options: &Options, arguments: &[OsString], scratch: &Path, output: &Path) -> Result<()> {
+    let runtime = scratch.join("libpragmacc.a");
+    files::write(&runtime, RUNTIME)?;
+    let has = |flags: &[&str]| arguments.iter().any(|argument| flags.iter().any(|flag| argument == flag));
+    let mut command = Command::new(TOOL);
+    if options.link_shared {
+        command.arg("-shared");
+        // The runtime's workers outlive `dlclose`, so its code has to as well.
+        command.args(options.is_parallel().then_some("-Wl,-z,nodelete"));
+    } else {
+        command.args((!has(&["-static", "-static-pie", "-no-pie"])).then_some("-pie"));
+        // This links the start-up code that flushes subnormal numbers to zero.
+        command.args(options.backend.fast_math.then_some("-ffast-math"));
+    }
+    command.arg("-o").arg(output).args(arguments).arg(runtime);
+    if !has(&["-nostdlib", "-nodefaultlibs"]) {
+        // Atomic operations on wide objects are calls.
+        command.args(["-Wl,--push-state,--as-needed", "-latomic", "-Wl,--pop-state"]);
+    }
+    run(options, &mut command)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_runtime_exports_its_interface_and_nothing_else() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, RUNTIME).unwrap();
+        let flags = ["--extern-only", "--defined-only", "--format=just-symbols"];
+        let listing = Command::new("nm").args(flags).arg(file.path()).output().unwrap().stdout;
+        let mut exported: Vec<_> = String::from_utf8(listing).unwrap().lines().map(String::from).collect();
+        let mut interface: Vec<_> =
+            abi::ROUTINES.iter().map(|name| format!("{}{name}", abi::PREFIX)).collect();
+        interface.extend(abi::Entry::ALL.iter().map(|entry| entry.symbol().into()));
+        exported.sort();
+        interface.sort();
+        assert_eq!(exported, interface);
+    }
+}

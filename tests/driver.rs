@@ -1,0 +1,143 @@
+//! The command line as a build system uses it: several files, several steps, and what is left on disk.
+
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+const MAIN: &str = "#include <stdio.h>\n#include \"twice.h\"\nint main(void) { printf(\"%d\", twice(N)); }\n";
+const TWICE: &str = "int twice(int x) { return 2 * x; }\n";
+const TEAM: &str = "int twice(int x) {
+  int sum = 0;
+#pragma omp parallel num_threads(2) reduction(+ : sum)
+  sum += x;
+  return sum;
+}
+";
+
+struct Project(tempfile::TempDir);
+
+impl Project {
+    fn new() -> Project {
+        let project = Project(tempfile::tempdir().unwrap());
+        for (name, text) in
+            [("main.c", MAIN), ("twice.c", TWICE), ("team.c", TEAM), ("twice.h", "int twice(int);\n")]
+        {
+            project.write(name, text);
+        }
+        project
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Option<String> {
+        std::fs::read(self.0.path().join(name)).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn start(&self, line: &str, input: &str) -> Output {
+        let mut words = line
+            .split(' ')
+            .map(|word| if word == "pragmacc" { env!("CARGO_BIN_EXE_pragmacc") } else { word });
+        let mut command = Command::new(words.next().unwrap());
+        command
+            .args(words)
+            .current_dir(&self.0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        child.wait_with_output().unwrap()
+    }
+
+    /// Gives the standard output of a command that must succeed without a word.
+    fn run(&self, line: &str) -> String {
+        let output = self.start(line, "");
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{line}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Gives the standard error of a command that must fail.
+    fn fail(&self, line: &str) -> String {
+        let output = self.start(line, "");
+        assert_eq!(output.status.code(), Some(1), "{line}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+}
+
+#[test]
+fn every_intermediate_file_is_an_input_too() {
+    let project = Project::new();
+    for (flag, file) in [("-E", "t.i"), ("--emit=ir", "t.pir"), ("-S", "t.s"), ("-c", "t.o")] {
+        project.run(&format!("pragmacc -O1 -fopenmp {flag} team.c -o {file}"));
+        project.run(&format!("pragmacc -fopenmp -DN=21 main.c {file}"));
+        assert_eq!(project.run("./a.out"), "42", "{file}");
+    }
+}
+
+#[test]
+fn libraries_carry_parallel_code_without_a_flag_at_the_link() {
+    let project = Project::new();
+    project.run("pragmacc -c -fopenmp -fPIC -DN=4 main.c team.c");
+    project.run("ar rc libstatic.a team.o");
+    project.run("pragmacc -shared team.o -o libshared.so");
+    for libraries in ["-lstatic", "-lstatic -static", "-lshared -Wl,-rpath,$ORIGIN"] {
+        project.run(&format!("pragmacc main.o -L . {libraries} -o main"));
+        assert_eq!(project.run("./main"), "8", "{libraries}");
+    }
+}
+
+#[test]
+fn a_serial_program_gets_no_runtime() {
+    let project = Project::new();
+    project.write("flags", "-D 'N=(1 + 2)'\r\n@more");
+    project.write("more", "main.c twice.c");
+    project.run("pragmacc @flags");
+    assert_eq!(project.run("./a.out"), "6");
+    assert!(!project.run("nm a.out").contains(abi::PREFIX));
+}
+
+#[test]
+fn standard_input_and_output() {
+    let output = Project::new().start("pragmacc -E -P -march=haswell -fopenmp -", "__AVX2__ _OPENMP\n");
+    assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), "1 202411");
+}
+
+#[test]
+fn dependency_rules() {
+    let project = Project::new();
+    assert_eq!(project.run("pragmacc -MM main.c"), "main.o: main.c \\\n twice.h\n");
+    project.run("pragmacc -c -DN=1 -MD -MP main.c -o out.o");
+    let rule = project.read("out.d").unwrap();
+    assert!(
+        rule.starts_with("out.o: main.c") && rule.contains("stdio.h") && rule.ends_with("twice.h:\n"),
+        "{rule}"
+    );
+}
+
+#[test]
+fn a_failure_reports_every_file_and_leaves_no_output() {
+    let project = Project::new();
+    project.write("bad.c", "int f(void) { return missing; }\n");
+    for line in ["pragmacc -c bad.c -o out", "pragmacc bad.c twice.c -o out", "pragmacc -DN=1 main.c -o out"]
+    {
+        project.write("out", "stale");
+        project.fail(line);
+        assert_eq!(project.read("out"), None, "{line}");
+    }
+    let errors = project.fail("pragmacc -fsyntax-only bad.c main.c");
+    assert!(errors.contains("bad.c:1:22: error:") && errors.contains("main.c:3:"), "{errors}");
+}
+
+#[test]
+fn a_slip_of_the_hand_costs_no_source_file() {
+    let project = Project::new();
+    assert!(project.fail("pragmacc -c twice.c -o ./twice.c").contains("overwrite"));
+    assert!(project.fail("pragmacc -o twice.c").contains("no input files"));
+    project.fail("pragmacc -o twice.c main.c");
+    assert_eq!(project.read("twice.c").unwrap(), TWICE);
+}
