@@ -1,0 +1,75 @@
+//! The storage that a clause's item names.
+
+use ast::directive::Item;
+use ast::{Type, TypeKind};
+use ir::{BinaryOp, CastKind, Flags, Value};
+
+use crate::function::Emitter;
+use crate::place::{Address, Place};
+
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub start: Address,
+    /// In bytes.
+    pub size: Value,
+    /// From the array or pointer that a section applies to, to `start`, in bytes.
+    pub offset: Value,
+    /// The address of that pointer.
+    pub pointer: Option<Value>,
+    /// The type that is left when every array dimension is taken away.
+    pub element: Type,
+}
+
+impl Emitter<'_, '_> {
+    pub(super) fn extent(&mut self, item: &Item) -> Extent {
+        let (types, mut ty) = (&self.unit.types, self.ty(item.base));
+        let (mut base, mut pointer) = (self.address(item.base), None);
+        if let (Some(pointee), false) = (types.pointee(ty), item.section.is_empty()) {
+            pointer = Some(base.pointer);
+            base = Address::new(self.load(Place::Memory(base), ty).scalar(), self.generator.align(pointee));
+        }
+        let (mut offset, mut count) = (self.b.i64(0), self.b.i64(1));
+        for range in &item.section {
+            let (TypeKind::Pointer(element) | TypeKind::Array(element, _)) = types.kind(ty) else {
+                unreachable!("a section applies to an array or a pointer")
+            };
+            ty = element;
+            let (start, length, stride) =
+                (self.scalar(range.start), self.scalar(range.length), self.size_of(ty));
+            let skipped = self.b.binary(BinaryOp::Mul, start, stride);
+            offset = self.b.binary(BinaryOp::Add, offset, skipped);
+            // A negative length names nothing.
+            let (is_negative, zero) = (self.b.compare_to(ir::Predicate::SLt, length, 0), self.b.i64(0));
+            let length = self.b.select(is_negative, zero, length);
+            count = self.b.binary_with(BinaryOp::Mul, count, length, Flags::NUW);
+        }
+        let each = self.size_of(ty);
+        let align =
+            if item.section.is_empty() { base.align } else { base.align.min(self.generator.align(ty)) };
+        Extent {
+            start: Address::new(self.b.displace(base.pointer, offset), align),
+            size: self.b.binary_with(BinaryOp::Mul, count, each, Flags::NUW),
+            offset,
+            pointer,
+            element: types.innermost_element(ty),
+        }
+    }
+
+    /// Makes the item's variable refer to a copy of `extent` at `storage`.
+    pub(super) fn bind_copy(&mut self, item: &Item, extent: Extent, storage: Address) {
+        let base = if self.b.body.constant(extent.offset) == Some(0) {
+            storage
+        } else {
+            // The array's start lies outside the copy, which only an integer may express.
+            let address = self.b.cast(CastKind::PointerToInt, storage.pointer, ir::Type::I64);
+            let address = self.b.binary(BinaryOp::Sub, address, extent.offset);
+            Address::new(
+                self.b.cast(CastKind::IntToPointer, address, ir::Type::PTR),
+                self.generator.align(extent.element),
+            )
+        };
+        let address =
+            if extent.pointer.is_some() { Address::new(self.b.spill(base.pointer), 8) } else { base };
+        self.bind(item.variable, address);
+    }
+}
