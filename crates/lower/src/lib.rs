@@ -1,0 +1,57 @@
+//! IR to IR: from directives and aggregates to what a back end takes.
+//!
+//! ```text
+//! module ─┬─▶ gpu (kernels and their callees) ─▶ device calling convention ─▶ legalise ─▶ device module
+//!         └─▶ cpu (outlining, runtime calls) ──▶ x86-64 calling convention ─▶ legalise ─▶ host module
+//! ```
+//!
+//! The two targets share how regions are copied, loops divided and reductions folded. This crate knows
+//! neither the tree nor LLVM.
+
+mod cpu;
+mod gpu;
+mod legalize;
+mod loops;
+mod reduction;
+mod rewrite;
+mod slots;
+mod x86_64;
+
+use ir::Module;
+use source::{Diagnostic, SourceMap};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Whether offloaded regions also become GPU kernels.
+    pub nvptx: bool,
+    /// The size in bytes of the host's widest vector registers, which the calling convention depends on.
+    pub vector_bytes: u64,
+}
+
+pub struct Lowered {
+    pub host: Module,
+    /// The kernels, if there are any. Their PTX must be embedded before the host module is exported.
+    pub device: Option<Module>,
+}
+
+impl Lowered {
+    pub fn embed_ptx(&mut self, ptx: &str) {
+        cpu::embed_ptx(&mut self.host, ptx);
+    }
+}
+
+pub type Pass = fn(&mut Module);
+
+/// The passes that can be run alone.
+pub const PASSES: &[(&str, Pass)] = &[("legalize-for-export", legalize::legalize_for_export)];
+
+/// Lowers a module that passes the verifier.
+pub fn lower(mut host: Module, sources: &SourceMap, options: &Options) -> Result<Lowered, Vec<Diagnostic>> {
+    let (mut device, kernels) = if options.nvptx { gpu::lower(&host)? } else { Default::default() };
+    cpu::lower(&mut host, sources, &kernels)?;
+    x86_64::apply_calling_convention(&mut host, options.vector_bytes);
+    for module in device.iter_mut().chain([&mut host]) {
+        legalize::legalize_for_export(module);
+    }
+    Ok(Lowered { host, device })
+}

@@ -1,0 +1,299 @@
+//! The host's side of offloading: choosing the device, moving data, and launching kernels.
+//!
+//! Every directive asks the runtime for its device, even in a file without device code, so that one
+//! program never mixes regions that use device memory with regions that silently do not.
+
+use std::mem::offset_of;
+
+use abi::{Entry, map};
+use hashbrown::HashMap;
+use ir::{
+    BinaryOp, Block, Builder, Device, Direction, Intrinsic, Language, Map, Module, Offload, OpId, OpKind,
+};
+use ir::{Predicate, Region, Remap, SymbolId, Type, Value};
+use source::Diagnostic;
+
+use super::Cpu;
+use super::runtime::{call, string_data, struct_data};
+use crate::gpu::{Kernel, parameter_type};
+use crate::loops::Member;
+use crate::rewrite::{Lowering, add_procedure};
+
+const IMAGE: &str = "pragmacc.image";
+const PTX: &str = "pragmacc.ptx";
+
+pub fn embed_ptx(module: &mut Module, ptx: &str) {
+    if let Some(symbol) = module.lookup(PTX)
+        && let ir::Definition::Variable(variable) = &mut module[symbol].definition
+    {
+        (variable.size, variable.data) = (ptx.len() as u64 + 1, Some(string_data(ptx)));
+    }
+}
+
+fn add_struct<T>(module: &mut Module, name: &str, data: ir::Data) -> SymbolId {
+    let variable = ir::Variable {
+        size: size_of::<T>() as u64,
+        align: align_of::<T>() as u32,
+        data: Some(data),
+        ..Default::default()
+    };
+    module.add_internal(name, Default::default(), ir::Linkage::Internal, ir::Definition::Variable(variable))
+}
+
+/// The object's [`abi::Image`], which is registered before the program's own constructors run.
+fn image(module: &mut Module) -> SymbolId {
+    module.lookup(IMAGE).unwrap_or_else(|| {
+        let ptx = module.add_constant(PTX, string_data(""), 1, 0);
+        let image = add_struct::<abi::Image>(
+            module,
+            IMAGE,
+            struct_data::<abi::Image>(&[], &[(offset_of!(abi::Image, ptx), ptx)]),
+        );
+        let mut b = Builder::new(&[], Default::default());
+        let address = b.address_of(image);
+        call(&mut b, module, Entry::RegisterImage, &[address]);
+        add_procedure(
+            module,
+            "pragmacc.register",
+            b,
+            ir::FunctionAttributes { constructor: Some(100), ..Default::default() },
+        );
+        image
+    })
+}
+
+/// A directive's site and its device, which is null for the host.
+#[derive(Clone, Copy)]
+struct Target {
+    site: Value,
+    device: Value,
+}
+
+impl Cpu<'_, '_> {
+    fn target(&mut self, device: &Device) -> Target {
+        let (site, b) = (self.site(), self.b());
+        let language = b.i32(match device.language {
+            Language::OpenMp => abi::language::OPENMP,
+            Language::OpenAcc => abi::language::OPENACC,
+        });
+        let number = device.number.unwrap_or_else(|| b.int(Type::I32, abi::DEFAULT_DEVICE.into()));
+        let (condition, host) = (device.condition.unwrap_or_else(|| b.bool(true)), b.zero(Type::PTR));
+        let (ask, join) = (b.block(), b.body.add_block(&[Type::PTR]));
+        b.branch(condition, ask, ir::Successor { block: join, arguments: vec![host] });
+        b.start(ask);
+        let chosen = self.call(Entry::Device, &[site, language, number]);
+        self.b().jump(join, &chosen);
+        Target { site, device: self.b().start_with_argument(join) }
+    }
+
+    /// Goes on in code that runs only with a device, until the returned block is started.
+    fn on_device(&mut self, target: Target) -> Block {
+        let has_device = self.b().compare_to(Predicate::Ne, target.device, 0);
+        self.b().when(has_device)
+    }
+
+    fn map_array(&mut self, maps: &[Map], extra_flags: u32) -> Value {
+        let fields = |item: &Map| {
+            let kind = item.kind;
+            let flags = [
+                (kind.to, map::TO),
+                (kind.from, map::FROM),
+                (kind.always, map::ALWAYS),
+                (kind.present, map::PRESENT),
+                (kind.no_create, map::NO_CREATE),
+                (kind.zero, map::ZERO),
+                (kind.finalize, map::FINALIZE),
+                (kind.implicit, map::IMPLICIT),
+            ];
+            let flags =
+                flags.iter().filter(|(is_set, _)| *is_set).fold(extra_flags, |all, (_, flag)| all | flag);
+            let (name, b) = (self.string(&item.name), self.b());
+            vec![
+                (offset_of!(abi::Map, host), item.address),
+                (offset_of!(abi::Map, size), item.size),
+                (offset_of!(abi::Map, pointer), item.pointer.unwrap_or_else(|| b.zero(Type::PTR))),
+                (offset_of!(abi::Map, name), b.address_of(name)),
+                (offset_of!(abi::Map, flags), b.i32(flags)),
+            ]
+        };
+        let elements: Vec<_> = maps.iter().map(fields).collect();
+        self.array_of::<abi::Map>(&elements)
+    }
+
+    fn apply_maps(&mut self, entry: Entry, target: Target, maps: &[Map], flags: u32) {
+        let (array, count) = (self.map_array(maps, flags), self.b().i32(maps.len() as u32));
+        self.call(entry, &[target.site, target.device, array, count]);
+    }
+
+    fn apply_maps_on_device(&mut self, entry: Entry, target: Target, maps: &[Map], flags: u32) {
+        let after = self.on_device(target);
+        self.apply_maps(entry, target, maps, flags);
+        self.b().start(after);
+    }
+
+    pub(super) fn data(&mut self, device: &Device, maps: &[Map], body: Region) {
+        let target = self.target(device);
+        self.apply_maps_on_device(Entry::DataEnter, target, maps, 0);
+        self.inline(body, &[]);
+        self.apply_maps_on_device(Entry::DataExit, target, maps, 0);
+    }
+
+    pub(super) fn move_data(&mut self, direction: Direction, device: &Device, maps: &[Map]) {
+        let (entry, flags) = match direction {
+            Direction::Enter => (Entry::DataEnter, map::DYNAMIC),
+            Direction::Exit => (Entry::DataExit, map::DYNAMIC),
+            Direction::Update => (Entry::DataUpdate, 0),
+        };
+        let target = self.target(device);
+        self.apply_maps_on_device(entry, target, maps, flags);
+    }
+
+    pub(super) fn offload(&mut self, op: OpId, offload: &Offload, body: Region) {
+        let target = self.target(&offload.device);
+        let (on_host, after) = (self.on_device(target), self.b().block());
+        match self.shared.kernels.get(&(self.function, op)) {
+            Some(kernel) => {
+                self.apply_maps(Entry::DataEnter, target, &offload.maps, 0);
+                self.launch_kernel(target, kernel, offload, body);
+                self.apply_maps(Entry::DataExit, target, &offload.maps, 0);
+                self.b().jump(after, &[]);
+            }
+            None => {
+                let (null, none) = (self.b().zero(Type::PTR), self.b().i32(0));
+                self.call(Entry::Launch, &[target.site, target.device, null, null, none, null]);
+                self.b().effect(OpKind::Unreachable {});
+            }
+        }
+        self.b().start(on_host);
+        let addresses: Vec<_> = offload.translations.iter().map(|translation| translation.pointer).collect();
+        let (outer, alone) = (self.frame.team.take(), Member::alone(self.b()));
+        match offload.device.language {
+            Language::OpenMp => self.in_team(alone, None, |this| this.inline(body, &addresses)),
+            Language::OpenAcc => self.inline(body, &addresses),
+        }
+        self.frame.team = outer;
+        self.b().start(after);
+    }
+
+    fn launch_kernel(&mut self, target: Target, kernel: &Kernel, offload: &Offload, body: Region) {
+        let mut parameters = Vec::new();
+        for each in &offload.translations {
+            parameters.extend(
+                self.call(Entry::DeviceAddress, &[target.device, each.pointer, each.within, each.size]),
+            );
+        }
+        let captures = self.source().captures(body);
+        let mut known: HashMap<_, _> =
+            captures.iter().map(|&capture| (capture, Some(self.rewriter().value(capture)))).collect();
+        parameters.extend(captures.iter().filter_map(|capture| known[capture]));
+        let b = self.b();
+        let slot = |parameter| {
+            let parameter = b.resize(parameter, parameter_type(b.ty(parameter)), false);
+            vec![(0, b.spill(parameter))]
+        };
+        let slots: Vec<_> = parameters.into_iter().map(slot).collect();
+        let (parameters, geometry) = (self.array_of::<*const u8>(&slots), self.geometry(kernel, &mut known));
+
+        let pointers = [
+            (offset_of!(abi::Kernel, image), image(self.module)),
+            (offset_of!(abi::Kernel, name), self.string(&kernel.name)),
+        ];
+        let scratch =
+            (offset_of!(abi::Kernel, scratch_per_block), &kernel.scratch_per_block.to_le_bytes()[..]);
+        let record = add_struct::<abi::Kernel>(
+            self.module,
+            "pragmacc.kernel",
+            struct_data::<abi::Kernel>(&[scratch], &pointers),
+        );
+        let (record, count) = (self.b().address_of(record), self.b().i32(slots.len() as u32));
+        self.call(Entry::Launch, &[target.site, target.device, record, parameters, count, geometry]);
+    }
+
+    fn geometry(&mut self, kernel: &Kernel, known: &mut HashMap<Value, Option<Value>>) -> Value {
+        let factors: Option<Vec<_>> =
+            kernel.iterations.iter().flatten().map(|&factor| self.on_host(factor, known)).collect();
+        let blocks = kernel.blocks.map(|blocks| self.on_host(blocks, known));
+        let limits: Vec<_> =
+            kernel.thread_limits.iter().filter_map(|&limit| self.on_host(limit, known)).collect();
+        if let Some(None) = blocks {
+            let error = Diagnostic::error(
+                self.b().span,
+                "the number of teams must be computed from scalars that are not mapped",
+            );
+            self.shared.errors.push(error);
+        }
+        let b = self.b();
+        let (one, unknown, default) = (b.i64(1), b.i64(0), b.i32(0));
+        let iterations = factors.filter(|_| kernel.iterations.is_some()).map_or(unknown, |factors| {
+            let total = factors.into_iter().fold(one, |total, factor| {
+                let factor = b.resize(factor, Type::I64, false);
+                b.binary(BinaryOp::Mul, total, factor)
+            });
+            b.apply(Intrinsic::UnsignedMax, &[total, one])
+        });
+        let blocks = if kernel.one_block { b.i32(1) } else { blocks.flatten().unwrap_or(default) };
+        let threads = crate::gpu::least_limit(b, &limits);
+        self.array_of::<abi::Geometry>(&[vec![
+            (offset_of!(abi::Geometry, iterations), iterations),
+            (offset_of!(abi::Geometry, blocks), blocks),
+            (offset_of!(abi::Geometry, threads), threads),
+            (offset_of!(abi::Geometry, iteration_per_block), default),
+        ]])
+    }
+
+    /// Computes, before the launch, a value that the kernel computes from its scalar parameters.
+    fn on_host(&mut self, value: Value, known: &mut HashMap<Value, Option<Value>>) -> Option<Value> {
+        struct Known<'k>(&'k HashMap<Value, Option<Value>>);
+        impl Remap for Known<'_> {
+            fn value(&mut self, value: Value) -> Value {
+                self.0[&value].expect("each operand was computed")
+            }
+        }
+
+        // The first answer also ends a cycle through a slot.
+        if let Some(&known) = known.get(&value) {
+            return known;
+        }
+        known.insert(value, None);
+        let source = self.source();
+        let result = match source.defining_op(value) {
+            None if source.is_immediate(value) => self.rewriter().value(value),
+            Some(OpKind::Load { address, .. }) => self.on_host(self.slots.only_value(*address)?, known)?,
+            Some(kind) if is_harmless(source, kind) => {
+                let mut operands = Vec::new();
+                kind.parts(&mut |part| {
+                    if let ir::Part::Value(operand) = part {
+                        operands.push(operand);
+                    }
+                });
+                operands.into_iter().try_for_each(|operand| self.on_host(operand, known).map(drop))?;
+                let mut kind = kind.clone();
+                kind.remap(&mut Known(known));
+                self.b().value(kind, source.ty(value))
+            }
+            _ => return None,
+        };
+        known.insert(value, Some(result));
+        Some(result)
+    }
+}
+
+/// Whether an op only computes, and cannot trap.
+fn is_harmless(body: &ir::Body, kind: &OpKind) -> bool {
+    match kind {
+        OpKind::Binary {
+            op: BinaryOp::SDiv | BinaryOp::UDiv | BinaryOp::SRem | BinaryOp::URem,
+            right,
+            ..
+        } => {
+            body.constant(*right).is_some_and(|divisor| divisor != 0)
+                || matches!(
+                    body.defining_op(*right),
+                    Some(OpKind::Intrinsic { intrinsic: Intrinsic::UnsignedMax, .. })
+                )
+        }
+        OpKind::Binary { .. } | OpKind::Compare { .. } | OpKind::Cast { .. } | OpKind::Select { .. } => true,
+        OpKind::Intrinsic { intrinsic, .. } => *intrinsic == Intrinsic::UnsignedMax,
+        _ => false,
+    }
+}

@@ -1,0 +1,151 @@
+//! Starting teams, gangs and threads.
+//!
+//! Threads go where they help: to the league, unless each of its teams starts threads of its own. Then the
+//! teams run one after another, and each gets every core.
+
+use abi::Entry;
+use ir::{Bind, Language, Launch, OpId, OpKind, Partial, Predicate, Region, Type, Value};
+
+use super::{Context, Cpu};
+use crate::loops::{Member, Range};
+use crate::reduction;
+use crate::rewrite::Lowering;
+
+impl Cpu<'_, '_> {
+    pub(super) fn launch(&mut self, op: OpId, launch: &Launch, body: Region) {
+        let has_threads = self.source().any(body, &mut |kind| matches!(kind, OpKind::Launch { .. }));
+        let is_alone = launch.teams.is_some_and(|teams| self.b().body.constant(teams) == Some(1));
+        let alone = Member::alone(self.b());
+        match (launch.levels.team, launch.levels.thread) {
+            (false, _) => self.fork_threads(op, launch, body),
+            (true, true) => self.each_team(launch, alone, |this| this.fork_threads(op, launch, body)),
+            (true, false) if has_threads || is_alone => {
+                let partials = self.accumulators(&launch.reductions);
+                self.each_team(launch, alone, |this| this.run(body, &partials));
+                for partial in &partials {
+                    reduction::fold(&mut self.frame.rewriter.b, self.module, partial);
+                }
+                self.release_accumulators(&partials);
+            }
+            (true, false) => {
+                self.fork(op, launch, body, launch.teams, abi::fork::LEAGUE, |this, launch, partials| {
+                    let thread = this.thread();
+                    this.each_team(launch, thread, |this| this.run(body, partials));
+                })
+            }
+        }
+    }
+
+    fn run(&mut self, body: Region, partials: &[Partial]) {
+        self.inline(body, &partials.iter().map(|partial| partial.address).collect::<Vec<_>>());
+    }
+
+    /// Runs `inside` for each team that falls to `thread`. By default there is one for each thread.
+    fn each_team(&mut self, launch: &Launch, thread: Member, inside: impl FnOnce(&mut Self)) {
+        let b = self.b();
+        let (team, open) = match launch.teams {
+            None => (thread, None),
+            Some(teams) => {
+                let (teams, begin, one) = (b.resize(teams, Type::I64, false), b.i64(0), b.i64(1));
+                let is_default = b.compare_to(Predicate::Eq, teams, 0);
+                let count = b.select(is_default, thread.count, teams);
+                let own = Range { begin, end: count }.block(b, thread);
+                let each = b.open_loop(own.begin, own.end, one);
+                (Member { index: each.index, count }, Some(each))
+            }
+        };
+        let outer = self.frame.team.replace(team);
+        match launch.language {
+            Language::OpenMp => self.in_team(team, launch.limit, inside),
+            Language::OpenAcc => inside(self),
+        }
+        self.frame.team = outer;
+        if let Some(open) = open {
+            self.b().close_loop(open);
+        }
+    }
+
+    /// Runs `inside` as the initial thread of an OpenMP team.
+    pub(super) fn in_team(&mut self, team: Member, limit: Option<Value>, inside: impl FnOnce(&mut Self)) {
+        let b = self.b();
+        let [index, count] = [team.index, team.count].map(|number| b.resize(number, Type::I32, false));
+        let limit = limit.unwrap_or_else(|| b.i32(0));
+        let context = self.call_in_context(Entry::TeamEnter, &[index, count, limit])[0];
+        let outer = std::mem::replace(&mut self.frame.context, Context::Known(context));
+        inside(self);
+        self.call_in_context(Entry::TeamLeave, &[]);
+        self.frame.context = outer;
+    }
+
+    fn fork_threads(&mut self, op: OpId, launch: &Launch, body: Region) {
+        let bind = match launch.bind {
+            Bind::None => 0,
+            Bind::Primary => 1,
+            Bind::Close => 2,
+            Bind::Spread => 3,
+        };
+        self.redundant_barriers.extend(self.final_barrier(launch, body));
+        self.fork(op, launch, body, launch.threads, bind << abi::fork::BIND_SHIFT, |this, _, partials| {
+            this.run(body, partials)
+        });
+    }
+
+    /// A barrier that ends a region adds nothing to the join, unless a task may still use the region's
+    /// own storage.
+    fn final_barrier(&self, launch: &Launch, body: Region) -> Option<OpId> {
+        let source = self.source();
+        let last = &source.blocks[*source.regions[body].last()?].ops;
+        let barrier =
+            *last.iter().rev().nth(1).filter(|&&op| matches!(source.ops[op].kind, OpKind::Barrier {}))?;
+        let ends = matches!(source.ops[*last.last()?].kind, OpKind::Yield {});
+        let exposes_storage = self.slots.has_memory(source, body) || !launch.reductions.is_empty();
+        let may_leave_tasks = source.any(body, &mut |kind| match kind {
+            OpKind::Task { .. } => true,
+            OpKind::Call { .. } => exposes_storage,
+            _ => false,
+        });
+        (ends && !may_leave_tasks).then_some(barrier)
+    }
+
+    /// Runs `inside` on each of some threads, with the launch as it is seen there and the accumulators.
+    fn fork(
+        &mut self,
+        op: OpId,
+        launch: &Launch,
+        body: Region,
+        threads: Option<Value>,
+        flags: u32,
+        inside: impl FnOnce(&mut Self, &Launch, &[Partial]),
+    ) {
+        // One order of values serves to hand them over and to take them back.
+        let (mut launch, mut team) = (launch.clone(), self.frame.team);
+        if flags & abi::fork::LEAGUE == 0 {
+            (launch.teams, launch.limit) = (None, None);
+        }
+        let extra: Vec<_> = needed(&mut launch, &mut team).map(|value| *value).collect();
+        let arguments = self.arguments(op, body, &extra);
+        let function = self.outline(
+            if launch.levels.thread { "parallel" } else { "teams" },
+            &arguments,
+            |this, _, extra| {
+                needed(&mut launch, &mut team).zip(extra).for_each(|(value, &inner)| *value = inner);
+                this.frame.team = team;
+                let partials = this.accumulators(&launch.reductions);
+                inside(this, &launch, &partials);
+                this.reduce_over_threads(&partials, abi::reduce::AT_JOIN);
+                this.release_accumulators(&partials);
+            },
+        );
+        let (site, block, b) = (self.site(), self.pack(&arguments, 1), self.b());
+        let threads = threads.unwrap_or_else(|| b.i32(0));
+        let arguments = [site, b.address_of(function), block, b.i64(arguments.size), threads, b.i32(flags)];
+        self.call(Entry::Fork, &arguments);
+    }
+}
+
+/// The values, other than the region's captures, that forked threads use.
+fn needed<'v>(launch: &'v mut Launch, team: &'v mut Option<Member>) -> impl Iterator<Item = &'v mut Value> {
+    let reductions = launch.reductions.iter_mut().flat_map(|each| [&mut each.original, &mut each.count]);
+    let team = team.iter_mut().flat_map(|team| [&mut team.index, &mut team.count]);
+    reductions.chain(team).chain(&mut launch.teams).chain(&mut launch.limit)
+}
