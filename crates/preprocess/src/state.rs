@@ -1,0 +1,199 @@
+//! The preprocessor's state and its main loop.
+
+use std::collections::HashMap;
+
+use source::{Diagnostic, Diagnostics, SourceMap, Span, Symbol};
+
+use crate::define::{MacroId, Macros};
+use crate::directive::Conditional;
+use crate::include::OpenFile;
+use crate::lexer::Lexer;
+use crate::search::Headers;
+use crate::token::{LINE_START, Spellings, Token, TokenKind};
+use crate::{Features, Input, Options, Version};
+
+/// After this many errors the rest of the input is not worth reading.
+const ERROR_LIMIT: usize = 500;
+
+/// Names that the preprocessor compares with often.
+pub(crate) struct Known {
+    pub(crate) defined: Symbol,
+    pub(crate) va_args: Symbol,
+    pub(crate) va_opt: Symbol,
+}
+
+pub(crate) struct Preprocessor<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) features: Features,
+    pub(crate) map: &'a mut SourceMap,
+    pub(crate) diagnostics: &'a mut Diagnostics,
+    pub(crate) spellings: Spellings,
+    pub(crate) known: Known,
+    pub(crate) macros: Macros,
+    pub(crate) headers: Headers,
+
+    /// The lexer of the last of `files`.
+    pub(crate) lexer: Lexer,
+    pub(crate) files: Vec<OpenFile>,
+    pub(crate) conditionals: Vec<Conditional>,
+
+    /// The tokens to read before the file's, the next one last.
+    pub(crate) pending: Vec<Token>,
+    /// Empty vectors to reuse, so that expansion does not allocate.
+    pub(crate) spare: Vec<Vec<Token>>,
+    /// The spacing of a macro name, which the next token inherits.
+    pub(crate) inherited_spacing: u8,
+    /// How many arguments, operands and directive lines are being expanded, one inside another.
+    pub(crate) nesting: u32,
+
+    pub(crate) main_file_name: String,
+    pub(crate) counter: u64,
+    pub(crate) pushed_macros: HashMap<Symbol, Vec<Option<MacroId>>>,
+    pub(crate) keeps_all_pragmas: bool,
+    /// After a fatal error every source of tokens is at its end.
+    pub(crate) stopped: bool,
+}
+
+impl<'a> Preprocessor<'a> {
+    pub(crate) fn new(
+        options: &'a Options,
+        features: Features,
+        map: &'a mut SourceMap,
+        diagnostics: &'a mut Diagnostics,
+    ) -> Preprocessor<'a> {
+        let mut spellings = Spellings::default();
+        let known = Known {
+            defined: spellings.names.intern("defined"),
+            va_args: spellings.names.intern("__VA_ARGS__"),
+            va_opt: spellings.names.intern("__VA_OPT__"),
+        };
+        Preprocessor {
+            options,
+            features,
+            map,
+            diagnostics,
+            spellings,
+            known,
+            macros: Macros::default(),
+            headers: Headers::new(options),
+            lexer: Lexer::default(),
+            files: Vec::new(),
+            conditionals: Vec::new(),
+            pending: Vec::new(),
+            spare: Vec::new(),
+            inherited_spacing: 0,
+            nesting: 0,
+            main_file_name: String::new(),
+            counter: 0,
+            pushed_macros: HashMap::new(),
+            keeps_all_pragmas: false,
+            stopped: false,
+        }
+    }
+
+    pub(crate) fn run(&mut self, input: Input) -> Vec<Token> {
+        let mut out = Vec::with_capacity(input.bytes.len() / 8 + 4096);
+        self.main_file_name = input.path.display().to_string();
+        self.define_dynamic_macros();
+        if !self.options.preprocessed {
+            self.enter_text("<built-in>", crate::predefined::text(self.options), true);
+            self.read_file(&mut out);
+            self.enter_text("<command-line>", crate::predefined::command_line(self.options), false);
+            self.read_file(&mut out);
+            if !self.options.freestanding && self.enter_library_predefines() {
+                self.read_file(&mut out);
+            }
+            for path in &self.options.includes {
+                if self.enter_forced_include(path) {
+                    self.read_file(&mut out);
+                }
+            }
+        }
+        self.enter_main_file(input);
+        let end = self.read_file(&mut out);
+        out.push(end);
+        out
+    }
+
+    /// Reads the one open file and all that it includes. Returns its end.
+    fn read_file(&mut self, out: &mut Vec<Token>) -> Token {
+        loop {
+            let token = self.next_expanded();
+            if token.kind != TokenKind::End {
+                out.push(token);
+                continue;
+            }
+            self.leave_file();
+            if self.files.is_empty() {
+                return token;
+            }
+        }
+    }
+
+    /// The next token of the current file, after obeying any directives before it.
+    #[inline(always)]
+    pub(crate) fn next_from_file(&mut self) -> Token {
+        let token = self.lexer.next(&mut self.spellings);
+        if token.kind == TokenKind::Hash && token.has(LINE_START) {
+            self.next_after_directives(token)
+        } else {
+            token
+        }
+    }
+
+    #[inline(never)]
+    fn next_after_directives(&mut self, mut token: Token) -> Token {
+        while token.kind == TokenKind::Hash && token.has(LINE_START) {
+            self.directive(token);
+            // A pragma or `#embed` leaves tokens behind.
+            token = self.pending.pop().unwrap_or_else(|| self.lexer.next(&mut self.spellings));
+        }
+        token
+    }
+
+    pub(crate) fn is_c23(&self) -> bool {
+        self.options.standard.version >= Version::C23
+    }
+
+    pub(crate) fn take_buffer(&mut self) -> Vec<Token> {
+        self.spare.pop().unwrap_or_default()
+    }
+
+    pub(crate) fn recycle(&mut self, mut buffer: Vec<Token>) {
+        buffer.clear();
+        self.spare.push(buffer);
+    }
+
+    /// The name of an identifier; empty for any other token.
+    pub(crate) fn word(&self, token: Token) -> &str {
+        token.identifier().map_or("", |name| self.spellings.names.get(name))
+    }
+
+    pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
+        if self.stopped {
+            return;
+        }
+        let span = diagnostic.span;
+        self.diagnostics.report(self.map, diagnostic);
+        if self.diagnostics.error_count() >= ERROR_LIMIT {
+            self.fatal(span, "too many errors; stopping here");
+        }
+    }
+
+    pub(crate) fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error(span, message));
+    }
+
+    pub(crate) fn warn(&mut self, span: Span, flag: &'static str, message: impl Into<String>) {
+        self.report(Diagnostic::warning(span, flag, message));
+    }
+
+    /// Reports an error after which nothing more is read.
+    pub(crate) fn fatal(&mut self, span: Span, message: impl Into<String>) {
+        if !std::mem::replace(&mut self.stopped, true) {
+            self.diagnostics.push(Diagnostic::error(span, message));
+        }
+        self.pending.clear();
+        self.lexer = Lexer::default();
+    }
+}
