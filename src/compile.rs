@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use llvm::{Level, Output};
+use lower::Pass;
 use preprocess::Dependency;
 use source::{Diagnostic, Diagnostics, SourceMap, Span};
 
@@ -34,8 +35,6 @@ pub fn compile(options: &Options, path: &Path, language: Language) -> Result<Pro
         .map(|bytes| Product { bytes, headers })
         .ok_or(Failure::Reported)
 }
-
-type Pass = fn(&mut ir::Module);
 
 fn find_pass(name: &str) -> Result<Pass> {
     let pass = lower::PASSES.iter().find(|pass| pass.0 == name).ok_or_else(|| {
@@ -142,7 +141,9 @@ impl Compilation<'_> {
 
     fn generate_code(&mut self, module: ir::Module, backend: &llvm::Options) -> Option<Vec<u8>> {
         let goal = self.options.goal;
-        let lowered = lower::lower(module, &self.sources, &lower::Options { nvptx: self.options.offload });
+        let options =
+            lower::Options { nvptx: self.options.offload, vector_bytes: backend.cpu.vector_bytes() };
+        let lowered = lower::lower(module, &self.sources, &options);
         let mut lowered = self.accept(lowered)?;
         let device = lowered.device.take().or_else(|| (goal == Goal::Ptx).then(ir::Module::default));
         if let Some(device) = device {

@@ -14,9 +14,6 @@ use std::process::ExitCode;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Deeply nested programs recurse through every stage. Only the pages that are used cost anything.
-const STACK_SIZE: usize = 1 << 30;
-
 /// Why the command failed.
 #[derive(Debug, PartialEq)]
 enum Failure {
@@ -51,8 +48,9 @@ fn run() -> Result<()> {
 }
 
 fn main() -> ExitCode {
+    // Deeply nested programs recurse through every stage, and only the pages that are used cost anything.
     // A limit on address space may rule out the large stack; the main thread's then has to do.
-    let result = match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(run) {
+    let result = match std::thread::Builder::new().stack_size(frontend::STACK_SIZE).spawn(run) {
         Ok(thread) => {
             thread.join().unwrap_or_else(|_| Err("internal error; please report it".to_owned().into()))
         }
