@@ -8,6 +8,7 @@ mod builtin;
 mod decl;
 pub mod directive;
 mod expr;
+pub mod shapes;
 mod stmt;
 mod types;
 mod walk;

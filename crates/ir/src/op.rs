@@ -394,7 +394,8 @@ keywords! {
         CopySign = "copysign",
         Min = "minnum",
         Max = "maxnum",
-        /// As `Min`, but it passes over a signalling NaN too, which lets a reduction be reordered.
+        /// As `Min`, but it passes over a signalling NaN too, which lets a reduction be reordered. Of two
+        /// zeros it gives either.
         MinNumber = "minimumnum",
         MaxNumber = "maximumnum",
         Sqrt = "sqrt",

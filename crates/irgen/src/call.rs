@@ -8,7 +8,7 @@ use crate::place::Place;
 use crate::types::Class;
 
 impl Emitter<'_, '_> {
-    fn named_function(&self, callee: ExprId) -> Option<FunctionId> {
+    pub fn named_function(&self, callee: ExprId) -> Option<FunctionId> {
         match self.unit[callee].kind {
             ExprKind::AddressOf(place) if let ExprKind::Function(function) = self.unit[place].kind => {
                 Some(function)

@@ -76,6 +76,11 @@ impl Emitter<'_, '_> {
             Binary(op, left, right) => return self.binary(op, left, right, ty),
             PointerAdd { .. } => self.pointer_sum(id),
             PointerDifference(left, right) => self.pointer_difference(left, right),
+            Conditional { condition, then, otherwise }
+                if let Some(value) = self.extremum(condition, then, otherwise) =>
+            {
+                value
+            }
             Conditional { condition, then, otherwise } => {
                 return self.conditional(condition, [then, otherwise], ty);
             }

@@ -76,6 +76,12 @@ impl<'a> Generator<'a> {
         })
     }
 
+    /// Whether a second call with the same arguments gives the same result and has no further effect.
+    pub fn is_repeatable(&self, id: FunctionId) -> bool {
+        self.math_name(id)
+            .is_some_and(|name| SET_ERRNO.contains(&name) || EXACT.iter().any(|each| each.0 == name))
+    }
+
     pub fn is_pure_math(&self, id: FunctionId) -> bool {
         !self.options.math_errno && self.math_name(id).is_some_and(|name| SET_ERRNO.contains(&name))
     }
@@ -107,6 +113,12 @@ impl Emitter<'_, '_> {
         if !takes(Class::Scalar(number), count) {
             return None;
         }
+        // For the other types, these would be calls of functions that older C libraries lack.
+        let intrinsic = match (intrinsic, number.ty) {
+            (Intrinsic::Min, ir::Type::F32 | ir::Type::F64) => Intrinsic::MinNumber,
+            (Intrinsic::Max, ir::Type::F32 | ir::Type::F64) => Intrinsic::MaxNumber,
+            _ => intrinsic,
+        };
         let arguments = arguments.iter().map(|&argument| self.scalar(argument)).collect();
         let flags = Flags { contract: false, ..self.flags(number) };
         Some(Rvalue::Scalar(self.b.value(OpKind::Intrinsic { intrinsic, arguments, flags }, number.ty)))

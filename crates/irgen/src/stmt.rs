@@ -41,6 +41,8 @@ impl Emitter<'_, '_> {
             StmtKind::Block(statements) => self.scope(|this| this.statements(&unit[*statements])),
             StmtKind::Declare(variable) => self.declare(*variable, &[]),
             StmtKind::Expr(value) => _ = self.unrounded(*value),
+            StmtKind::If { condition, then, otherwise: None }
+                if self.extremum_update(*condition, *then).is_some() => {}
             StmtKind::If { condition, then, otherwise } => self.if_statement(*condition, *then, *otherwise),
             StmtKind::Loop { condition, step, body, test_first, hints } => {
                 self.loop_statement(*condition, *step, *body, *test_first, *hints);

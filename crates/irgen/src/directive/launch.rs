@@ -52,7 +52,7 @@ impl<'a> Emitter<'_, 'a> {
                 } else {
                     let align =
                         this.generator.align(this.unit.types.canonical(original.element).unqualified());
-                    this.bind_copy(&reduction.item, original, Address::new(accumulator, align));
+                    this.bind_partial(reduction, original, Address::new(accumulator, align));
                 }
             }
             let bases = of_loops.iter().map(|reduction| reduction.item.base);

@@ -1,6 +1,7 @@
 //! Directives become region ops. Both languages share every piece here.
 
 mod device;
+mod extremum;
 mod item;
 mod launch;
 mod loops;
@@ -8,7 +9,7 @@ mod reduction;
 mod sharing;
 mod task;
 
-use ast::directive::{Atomic, Construct, Language, MemoryOrder, Sharing};
+use ast::directive::{Atomic, Construct, Language, MemoryOrder, ReductionOp, Sharing};
 use ast::{ExprId, ExprKind, StmtId, VariableId};
 use hashbrown::HashMap;
 use ir::{BinaryOp, Direction, Levels, OpKind, Ordering, Predicate, Region, Value};
@@ -29,6 +30,8 @@ pub struct Directives {
     hidden: Vec<(VariableId, Option<Binding>)>,
     /// For each loop reduction that takes effect at the end of its compute construct, by its item's base.
     gang_accumulators: HashMap<ExprId, Value>,
+    /// The operator of each reduction's private copy, by its address.
+    partials: HashMap<Value, ReductionOp>,
 }
 
 #[derive(Clone, Copy)]

@@ -124,6 +124,11 @@ impl Emitter<'_, '_> {
         let folded = ir::Reduction { original: into, ..self.reduction(reduction.op, original) };
         self.fill_with_identity(reduction.op, original.element, storage, folded.count);
         copies.partials.push(Partial { address: storage.pointer, reduction: folded });
+        self.bind_partial(reduction, original, storage);
+    }
+
+    pub(super) fn bind_partial(&mut self, reduction: &Reduction, original: Extent, storage: Address) {
+        self.directives.partials.insert(storage.pointer, reduction.op);
         self.bind_copy(&reduction.item, original, storage);
     }
 

@@ -120,7 +120,11 @@ impl Function<'_, '_> {
                     with_float_flags(self.call(op, callee, arguments, signature)?, flags)
                 }
                 OpKind::Intrinsic { intrinsic, ref arguments, flags } => {
-                    with_float_flags(self.intrinsic(op, intrinsic, arguments)?, flags)
+                    let call = self.intrinsic(op, intrinsic, arguments)?;
+                    if matches!(intrinsic, Intrinsic::MinNumber | Intrinsic::MaxNumber) {
+                        LLVMSetFastMathFlags(call, llvm_sys::LLVMFastMathNoSignedZeros);
+                    }
+                    with_float_flags(call, flags)
                 }
                 OpKind::Target { ref name, ref arguments } => self.target_instruction(op, name, arguments)?,
                 OpKind::Asm { ref asm } => return self.asm(op, asm, None),
