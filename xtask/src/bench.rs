@@ -1,0 +1,127 @@
+//! Builds each program in `benches/` with Pragmacc, GCC and Clang, checks that their results agree, and
+//! prints how much faster ours is.
+//!
+//! A program gives its flags in a first line `// flags: …`. For each kernel it prints a line
+//! `NAME SECONDS RESULT`. The three builds take turns, and a ratio is the median of the rounds' ratios,
+//! because the latency between cores drifts within seconds.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+/// Reductions may be reordered, so results agree only this closely.
+const TOLERANCE: f64 = 1e-6;
+const NAMES: [&str; 3] = ["pragmacc", "gcc", "clang"];
+
+struct Measurement {
+    kernel: String,
+    seconds: f64,
+    result: f64,
+}
+
+pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
+    let mut peer = |flag, default: &str| -> Result<Vec<String>> {
+        let command: String = arguments.opt_value_from_str(flag)?.unwrap_or(default.into());
+        Ok(command.split_whitespace().map(String::from).collect())
+    };
+    let (gcc, clang) = (peer("--gcc", "gcc")?, peer("--clang", "clang-22")?);
+    let rounds: usize = arguments.opt_value_from_str("--rounds")?.unwrap_or(7);
+    ensure!(rounds > 0 && !gcc.is_empty() && !clang.is_empty(), crate::USAGE);
+    let names = arguments.finish();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let compilers = [vec![build_compiler(&root)?], gcc, clang];
+    for (name, compiler) in NAMES.iter().zip(&compilers) {
+        let version = output_of(Command::new(&compiler[0]).arg("--version"))?;
+        println!("{name}: {}", version.lines().next().unwrap_or_default());
+    }
+
+    let mut programs: Vec<_> =
+        root.join("benches").read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    programs.retain(|path| path.extension().is_some_and(|ending| ending == "c"));
+    programs.retain(|path| names.is_empty() || names.iter().any(|name| path.file_stem() == Some(name)));
+    programs.sort();
+    ensure!(!programs.is_empty(), "no such program in benches/");
+    for program in programs {
+        compare(&program, &compilers, rounds).with_context(|| program.display().to_string())?;
+    }
+    Ok(())
+}
+
+fn output_of(command: &mut Command) -> Result<String> {
+    let output =
+        command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(output.status.success(), "{command:?}: {}", output.status);
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+fn build_compiler(root: &Path) -> Result<String> {
+    output_of(Command::new(env!("CARGO")).current_dir(root).args([
+        "build",
+        "--release",
+        "--bin",
+        "pragmacc",
+    ]))?;
+    let target = std::env::var_os("CARGO_TARGET_DIR").map_or(root.join("target"), PathBuf::from);
+    Ok(target.join("release/pragmacc").display().to_string())
+}
+
+fn measure(executable: &Path) -> Result<Vec<Measurement>> {
+    let parse = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [kernel, seconds, result] => {
+            Ok(Measurement { kernel: kernel.into(), seconds: seconds.parse()?, result: result.parse()? })
+        }
+        _ => anyhow::bail!("expected 'NAME SECONDS RESULT', found '{line}'"),
+    };
+    output_of(&mut Command::new(executable))?.lines().map(parse).collect()
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn compare(program: &Path, compilers: &[Vec<String>; 3], rounds: usize) -> Result<()> {
+    let (source, scratch) = (std::fs::read_to_string(program)?, tempfile::tempdir()?);
+    let flags =
+        source.lines().next().and_then(|line| line.strip_prefix("// flags: ")).context("no flags line")?;
+    let executables = NAMES.map(|name| scratch.path().join(name));
+    for (compiler, executable) in compilers.iter().zip(&executables) {
+        let mut command = Command::new(&compiler[0]);
+        command.args(&compiler[1..]).arg(program).args(flags.split_whitespace());
+        output_of(command.args(["-w", "-lm", "-o"]).arg(executable))?;
+    }
+    let round = |_| executables.iter().map(|executable| measure(executable)).collect::<Result<Vec<_>>>();
+    let rounds = (0..rounds).map(round).collect::<Result<Vec<_>>>()?;
+    let reference = &rounds[0][1];
+    for (name, kernels) in rounds.iter().flat_map(|round| NAMES.iter().zip(round)) {
+        ensure!(kernels.len() == reference.len(), "{name} reports other kernels than gcc");
+        for (own, other) in kernels.iter().zip(reference) {
+            let agrees = own.kernel == other.kernel
+                && (own.result - other.result).abs() <= TOLERANCE * other.result.abs();
+            ensure!(agrees, "{}: {name} gives {}, but gcc gives {}", own.kernel, own.result, other.result);
+        }
+    }
+
+    println!("\n{} ({flags})", program.file_name().unwrap_or_default().display());
+    println!(
+        "  {:<20}{:>12}{:>12}{:>12}{:>9}{:>10}{:>9}",
+        "milliseconds", NAMES[0], NAMES[1], NAMES[2], "vs gcc", "vs clang", "vs best"
+    );
+    let mut product = 1.0;
+    for (index, Measurement { kernel, .. }) in reference.iter().enumerate() {
+        let [ours, gcc, clang] =
+            [0, 1, 2].map(|compiler| 1e3 * median(rounds.iter().map(|round| round[compiler][index].seconds)));
+        let [over_gcc, over_clang] = [1, 2].map(|peer| {
+            median(rounds.iter().map(|round| round[peer][index].seconds / round[0][index].seconds))
+        });
+        let over_best = over_gcc.min(over_clang);
+        println!(
+            "  {kernel:<20}{ours:>12.2}{gcc:>12.2}{clang:>12.2}{over_gcc:>8.2}x{over_clang:>9.2}x{over_best:>8.2}x"
+        );
+        product *= over_best;
+    }
+    println!("  {:<75}{:>8.2}x", "geometric mean", product.powf(1.0 / reference.len() as f64));
+    Ok(())
+}

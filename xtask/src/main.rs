@@ -1,0 +1,15 @@
+//! The project's own tooling: `cargo xtask TASK`.
+
+mod bench;
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "usage: cargo xtask bench [--gcc COMMAND] [--clang COMMAND] [--rounds N] [NAME...]";
+
+fn main() -> Result<()> {
+    let mut arguments = pico_args::Arguments::from_env();
+    match arguments.subcommand()?.as_deref() {
+        Some("bench") => bench::run(arguments),
+        _ => bail!(USAGE),
+    }
+}
