@@ -18,12 +18,12 @@ void loops(int n, double (*a)[8]) {
 #pragma acc loop seq
     for (int j = 1; j < 8; j *= 2)
       if (a[i][j]) break;
-    if (a[i][0]) break; // error: 'break' cannot leave 'parallel loop'
+    if (a[i][0]) break; // error: 'break' cannot leave the loop of 'parallel loop'
 #pragma acc update self(a[i]) // error: 'update' is not supported yet inside 'parallel'
   }
 #pragma acc data copy(a[:n])
   {
-    if (n) return; // error: 'return' cannot leave 'data'
+    if (n) return; // error: 'return' cannot leave the structured block
   }
 #pragma acc loop vector // error: outside a compute construct is not supported yet
   for (int i = 0; i < n; i++) a[i][0] = 0;

@@ -42,22 +42,22 @@ int branches(int n, int *p) {
 #pragma omp parallel for
   for (int i = 0; i < n; i++) {
     if (p[i] == 0) continue;
-    if (p[i] == 1) break; // error: 'break' cannot leave 'parallel for'
-    if (p[i] == 2) return i; // error: 'return' cannot leave 'parallel for'
-    if (p[i] == 3) goto out; // error: 'goto' cannot leave 'parallel for'
+    if (p[i] == 1) break; // error: 'break' cannot leave the loop of 'parallel for'
+    if (p[i] == 2) return i; // error: 'return' cannot leave the structured block
+    if (p[i] == 3) goto out; // error: 'goto' cannot leave the structured block
     if (p[i] == 4) goto next;
     while (p[i]) break;
   next:;
   }
   while (n--) {
 #pragma omp critical
-    continue; // error: 'continue' cannot leave 'critical'
+    continue; // error: 'continue' cannot leave the structured block
   }
-  goto inside; // error: 'goto' cannot jump into 'single'
+  goto inside; // error: 'goto' cannot enter the structured block
   switch (n) {
 #pragma omp single
     {
-    case 1: // error: a 'switch' cannot jump into 'single'
+    case 1: // error: cannot enter the structured block
     inside:
       p[0] = 1;
     }

@@ -15,12 +15,20 @@ pub enum Language {
 pub struct Version(pub u8);
 
 impl Language {
-    /// The newest version that the tables describe.
-    pub fn latest(self) -> Version {
-        match self {
-            Language::OpenMp => Version(60),
-            Language::OpenAcc => Version(34),
-        }
+    /// The version that a value of `_OPENMP` or `_OPENACC`, a year and a month, stands for.
+    pub fn version_at(self, date: u32) -> Version {
+        #[rustfmt::skip]
+        let releases: &[(u32, u8)] = match self {
+            Language::OpenMp => &[
+                (200203, 20), (200505, 25), (200805, 30), (201107, 31), (201307, 40), (201511, 45),
+                (201811, 50), (202011, 51), (202111, 52), (202411, 60),
+            ],
+            Language::OpenAcc => &[
+                (201306, 20), (201510, 25), (201711, 26), (201811, 27), (201911, 30), (202011, 31),
+                (202111, 32), (202211, 33), (202506, 34),
+            ],
+        };
+        Version(releases.iter().rfind(|release| release.0 <= date).map_or(10, |release| release.1))
     }
 }
 

@@ -1,0 +1,202 @@
+//! The loop constructs: their levels, schedules and counters.
+
+use ast::directive::{CanonicalLoop, Language, Levels, Loop, Private, Schedule, ScheduleKind, Sharing};
+use ast::{CompareOp, StmtId, StmtKind, Type};
+use directives::Clause::*;
+use directives::{Leaf, Word};
+
+use super::clause::{Argument, Clauses};
+use super::header::Header;
+use super::shapes::statements;
+use crate::parser::Parser;
+
+impl Parser<'_> {
+    fn small_constant(&mut self, clauses: Clauses, kind: directives::Clause) -> Option<u32> {
+        let value = clauses.value(kind)?;
+        Some(u32::try_from(self.fold_integer(value)?).unwrap_or(u32::MAX))
+    }
+
+    /// A loop with no level yet, over the nest that `statement` is.
+    fn bare_loop(
+        &mut self,
+        header: &Header,
+        clauses: Clauses,
+        statement: StmtId,
+        language: Language,
+    ) -> Option<Loop> {
+        let depth = self.small_constant(clauses, OmpCollapse).or(self.small_constant(clauses, AccCollapse));
+        let (nest, body) = match self.canonical_nest(header, statement, depth.unwrap_or(1) as usize) {
+            Ok(found) => found,
+            Err(_) if self.has_invalid_part(statement) => return None,
+            // An OpenACC `seq` loop need not be canonical.
+            Err(_) if clauses.get(AccSeq).is_some() && self.is_for_loop(statement) => {
+                (vec![self.single_iteration(header)], statement)
+            }
+            Err(error) => {
+                self.report(*error);
+                return None;
+            }
+        };
+        Some(Loop {
+            language,
+            levels: Levels::default(),
+            nest,
+            body,
+            sharing: self.explicit_sharing(clauses),
+            schedule: Schedule::default(),
+            team_chunk: None,
+            ordered: false,
+            nowait: false,
+            safelen: None,
+            simdlen: None,
+        })
+    }
+
+    fn is_for_loop(&self, statement: StmtId) -> bool {
+        let last = statements(&self.unit, statement).pop();
+        last.is_some_and(|last| matches!(self.unit[last].kind, StmtKind::Loop { .. }))
+    }
+
+    /// A loop that runs once, to hold the private variables of one that is not canonical.
+    fn single_iteration(&mut self, header: &Header) -> CanonicalLoop {
+        let counter = self.hidden_variable(Type::LONG, None, header.span);
+        let (start, one) = (self.long(0, header.span), self.long(1, header.span));
+        CanonicalLoop { counter, start, test: CompareOp::Less, bound: one, step: one }
+    }
+
+    /// Takes the counters out of the lists, where they stay only to be written back.
+    fn separate_counters(&mut self, header: &Header, nest: &mut Loop, keeps_last: bool) {
+        let Sharing { privates, reductions } = &mut nest.sharing;
+        for level in &nest.nest {
+            let counter = level.counter;
+            let listed = privates
+                .iter()
+                .position(|it| it.item.variable == counter)
+                .map(|index| privates.remove(index));
+            let reduced = reductions.iter().map(|it| &it.item).find(|item| item.variable == counter);
+            let copied_in = listed.iter().find(|it| it.first && it.linear.is_none()).map(|it| &it.item);
+            if let Some(item) = reduced.or(copied_in) {
+                self.error(
+                    item.span,
+                    format!("'{}' is a loop counter, which can only be private or lastprivate", item.text),
+                );
+            }
+            let last = listed.map_or(keeps_last && !header.start.precedes(counter), |listed| listed.last);
+            if last {
+                privates.push(Private {
+                    item: self.whole_item(counter, header.span),
+                    first: false,
+                    last,
+                    linear: None,
+                });
+            }
+        }
+    }
+
+    /// The one loop of the `distribute`, `for`, `simd` and `loop` leaves in `clauses`.
+    pub(super) fn omp_loop(&mut self, header: &Header, clauses: Clauses, statement: StmtId) -> Option<Loop> {
+        let has = |leaf| clauses.leaves.contains(&leaf);
+        let mut nest = self.bare_loop(header, clauses, statement, Language::OpenMp)?;
+        self.separate_counters(header, &mut nest, has(Leaf::OmpSimd) || has(Leaf::OmpLoop));
+        // Where `if` may be false, one lane is right either way.
+        let may_be_scalar =
+            clauses.value(OmpIf).is_some_and(|it| self.fold_integer(it).is_none_or(|known| known == 0));
+        let lane = has(Leaf::OmpSimd) && !may_be_scalar;
+        nest.levels = Levels { team: has(Leaf::OmpDistribute), thread: has(Leaf::OmpFor), lane };
+        if has(Leaf::OmpLoop) {
+            nest.levels = self.binding_levels(header, clauses);
+        }
+        nest.ordered = clauses.peek(&[OmpOrderedLoops]).any(|clause| clause.values().is_empty())
+            && clauses.get(OmpOrderedLoops).is_some();
+        nest.levels.lane &= !nest.ordered;
+        nest.schedule = self.schedule(clauses, nest.ordered);
+        nest.team_chunk = clauses.value(OmpDistSchedule);
+        nest.nowait = self.flag(clauses, OmpNowait);
+        (nest.safelen, nest.simdlen) =
+            (self.small_constant(clauses, OmpSafelen), self.small_constant(clauses, OmpSimdlen));
+        if let Some(clause) =
+            clauses.get(OmpSimdlen).filter(|_| nest.safelen.is_some_and(|most| nest.simdlen > Some(most)))
+        {
+            self.error(clause.span, "'simdlen' cannot be greater than 'safelen'");
+        }
+        clauses.allow(&[OmpAligned, OmpNontemporal]);
+        clauses.each(&[OmpOrder]).for_each(|clause| clause.allow(&[Word::Unconstrained]));
+        Some(nest)
+    }
+
+    /// The levels of `omp loop`, from `bind` or else from the construct around it.
+    fn binding_levels(&mut self, header: &Header, clauses: Clauses) -> Levels {
+        let around = self.regions.enclosing().nth(1).map(|region| region.leaf);
+        let binding = match (clauses.get(OmpBind).and_then(|clause| clause.keyword()), around) {
+            (Some(word), _) => word,
+            (None, Some(Leaf::OmpTeams)) => Word::Teams,
+            (None, Some(Leaf::OmpParallel)) => Word::Parallel,
+            (None, Some(_)) => Word::Thread,
+            (None, None) => {
+                self.error(header.span, "'loop' needs a 'bind' clause where no construct encloses it");
+                Word::Thread
+            }
+        };
+        // The teams that the same directive starts get threads too.
+        let has_threads = header.leaves.ends_with(&[Leaf::OmpTeams, Leaf::OmpLoop]);
+        let team = binding == Word::Teams;
+        Levels { team, thread: binding == Word::Parallel || (team && has_threads), lane: false }
+    }
+
+    fn schedule(&mut self, clauses: Clauses, ordered: bool) -> Schedule {
+        let Some(clause) = clauses.get(OmpSchedule) else {
+            return Schedule { monotonic: true, ..Schedule::default() };
+        };
+        let kind = match clause.keyword() {
+            Some(Word::Static) => ScheduleKind::Static,
+            Some(Word::Dynamic) => ScheduleKind::Dynamic,
+            Some(Word::Guided) => ScheduleKind::Guided,
+            Some(Word::Runtime) => ScheduleKind::Runtime,
+            _ => ScheduleKind::Auto,
+        };
+        let chunk = clause.values().first().copied();
+        if let (Some(chunk), ScheduleKind::Runtime | ScheduleKind::Auto) = (chunk, kind) {
+            self.error(self.unit[chunk].span, "a 'runtime' or 'auto' schedule takes no chunk size");
+        }
+        if clause.has(Word::Nonmonotonic) && ordered {
+            self.error(clause.span, "a 'nonmonotonic' schedule cannot be used together with 'ordered'");
+        }
+        // It rounds the chunk up to a multiple of a width that the implementation chooses: here 1.
+        clause.allow(&[Word::Simd]);
+        Schedule {
+            kind,
+            chunk,
+            monotonic: clause.has(Word::Monotonic) || ordered || kind == ScheduleKind::Static,
+        }
+    }
+
+    /// `acc loop`. Its levels are chosen when the compute construct ends.
+    pub(super) fn acc_loop(&mut self, header: &Header, statement: StmtId) -> Option<Loop> {
+        let clauses = header.of(&[Leaf::AccLoop]);
+        let mut nest = self.bare_loop(header, clauses, statement, Language::OpenAcc)?;
+        self.separate_counters(header, &mut nest, false);
+        clauses.allow(&[AccSeq, AccAuto, AccIndependent]);
+        for clause in clauses.each(&[AccGang, AccWorker, AccVector]) {
+            clause.allow(&[Word::Num, Word::Length]);
+            if self.regions.acc_compute().is_none() {
+                self.unsupported(
+                    clause.span,
+                    format!("'{}' on a loop outside a compute construct", clause.kind),
+                );
+            }
+            let sizes = if let Argument::Labelled(sizes) = &clause.argument { &sizes[..] } else { &[] };
+            let mut has_count = !clause.values().is_empty();
+            for &(label, size) in sizes {
+                match label {
+                    Some(Word::Static) => nest.team_chunk = size,
+                    Some(Word::Dim) => self.unsupported(clause.span, "'dim' in 'gang'"),
+                    _ => has_count = true,
+                }
+            }
+            if has_count {
+                self.error(clause.span, format!("'{}' takes a count only inside 'kernels'", clause.kind));
+            }
+        }
+        Some(nest)
+    }
+}

@@ -1,0 +1,203 @@
+//! OpenMP and OpenACC directives.
+//!
+//! A directive is read in three steps. `header` reads its line with the one table-driven clause parser
+//! (`arguments`, `items`). Then the code that it applies to is parsed as any other, inside a region for
+//! each leaf (`regions`). Last, `openmp` or `openacc` builds the nested constructs from the inside out,
+//! looking at the typed tree of that code for its form (`canonical`, `atomic`) and for the variables that
+//! it uses (`uses`, `sharing`, `mapping`, `levels`).
+//!
+//! A function that returns `None` has reported an error.
+
+mod arguments;
+mod atomic;
+mod canonical;
+mod clause;
+mod header;
+mod items;
+mod levels;
+mod loops;
+mod mapping;
+mod openacc;
+mod openmp;
+mod regions;
+mod shapes;
+mod sharing;
+mod uses;
+
+use ast::directive::Construct;
+use ast::{ExprId, Node, StmtId, StmtKind, Type, VariableId};
+use directives::{Association, Clause, Language, Leaf};
+use preprocess::TokenKind;
+use source::{Diagnostic, Span};
+
+use self::header::Header;
+pub(crate) use self::regions::Regions;
+use crate::parser::{Parsed, Parser};
+
+/// What follows a directive's line.
+enum Associated {
+    Nothing,
+    Statement(StmtId),
+    Sections(Vec<StmtId>),
+}
+
+impl Parser<'_> {
+    /// At the token that opens a directive at file scope.
+    pub(crate) fn directive_declaration(&mut self) -> Parsed<()> {
+        if let Some(header) = self.header().filter(|header| header.is_sound) {
+            match header.directive.association() {
+                Association::Declaration | Association::Declarative => self.declarative(&header),
+                _ => self
+                    .error(header.span, format!("'{}' can be used only inside a function", header.directive)),
+            }
+        }
+        Ok(())
+    }
+
+    /// At the token that opens a directive, where a statement or, if `is_block_item`, a declaration may be.
+    pub(crate) fn directive_statement(&mut self, is_block_item: bool) -> Parsed<StmtId> {
+        let span = self.token.span;
+        let Some(mut header) = self.header() else { return self.after_non_statement(span, is_block_item) };
+        let association = match header.all().peek(&[Clause::OmpDoacross]).next() {
+            Some(_) => Association::Standalone,
+            None => header.directive.association(),
+        };
+        if !matches!(association, Association::Block | Association::Loop) {
+            let name = header.directive;
+            if !header.is_sound {
+            } else if association == Association::Separator {
+                self.error(header.span, format!("'{name}' must stand directly in the block of 'sections'"));
+            } else if !is_block_item && name != Leaf::OmpNothing.into() {
+                let error =
+                    Diagnostic::error(header.span, format!("'{name}' must stand directly in a block"));
+                self.report(error.help("put it in braces"));
+            } else if association == Association::Standalone {
+                return self.executable(&mut header, association);
+            } else {
+                self.declarative(&header);
+            }
+            return self.after_non_statement(span, is_block_item);
+        }
+        self.executable(&mut header, association)
+    }
+
+    /// Where a statement is needed and the directive was none, the next one serves.
+    fn after_non_statement(&mut self, span: Span, is_block_item: bool) -> Parsed<StmtId> {
+        if is_block_item || self.at(TokenKind::RightBrace) && self.diagnostics.has_errors() {
+            return Ok(self.add_statement(StmtKind::Empty, span));
+        }
+        self.statement()
+    }
+
+    fn declarative(&mut self, header: &Header) {
+        match header.directive.outermost() {
+            Leaf::OmpThreadprivate => self.threadprivate(header),
+            Leaf::AccRoutine => self.routine(header),
+            _ => {}
+        }
+        self.refuse_unused_clauses(header);
+    }
+
+    fn executable(&mut self, header: &mut Header, association: Association) -> Parsed<StmtId> {
+        if header.is_sound {
+            header.is_sound = self.check_nesting(header);
+            self.check_originals_are_shared(header);
+        }
+        let outer = self.regions.current;
+        let first_region = self.open_regions(header);
+        let built =
+            self.associated(header, association).map(|associated| match header.directive.language() {
+                _ if !header.is_sound => None,
+                Language::OpenMp => self.omp_constructs(header, associated, first_region),
+                Language::OpenAcc => self.acc_constructs(header, associated, first_region),
+            });
+        self.regions.current = outer;
+        if outer.is_none() {
+            self.resolve_tasks();
+            self.regions.all.clear();
+        }
+        Ok(match built? {
+            Some(statement) => {
+                self.refuse_unused_clauses(header);
+                statement
+            }
+            None => {
+                let invalid = self.invalid(header.span);
+                self.add_statement(StmtKind::Expr(invalid), header.span)
+            }
+        })
+    }
+
+    fn associated(&mut self, header: &Header, association: Association) -> Parsed<Associated> {
+        match association {
+            Association::Standalone => Ok(Associated::Nothing),
+            _ if header.directive.innermost() == Leaf::OmpSections => {
+                self.sections().map(Associated::Sections)
+            }
+            _ => self.structured_block(Self::statement).map(Associated::Statement),
+        }
+    }
+
+    /// `{` block-item* ( `#pragma omp section` block-item+ )* `}`
+    fn sections(&mut self) -> Parsed<Vec<StmtId>> {
+        self.expect(TokenKind::LeftBrace)?;
+        let at_separator = |p: &Self| p.at(TokenKind::OmpPragma) && p.word_ahead(1) == Some("section");
+        let at_end = |p: &Self| matches!(p.token.kind, TokenKind::RightBrace | TokenKind::End);
+        let mut sections = Vec::new();
+        while !at_end(self) {
+            if at_separator(self) {
+                self.header();
+            }
+            sections.push(self.structured_block(|p| {
+                let (first, start) = (p.items.len(), p.token.span);
+                while !at_end(p) && !at_separator(p) {
+                    p.recovering(|p| p.nested(Self::block_item));
+                }
+                p.check_unused_variables();
+                let statements = p.take_items(first);
+                Ok(p.add_statement(StmtKind::Block(statements), p.span_from(start)))
+            })?);
+        }
+        self.expect(TokenKind::RightBrace).map(|_| sections)
+    }
+
+    /// The text of the identifier or keyword that is `offset` tokens ahead.
+    fn word_ahead(&self, offset: usize) -> Option<&str> {
+        self.peek(offset).identifier().map(|name| self.name(name))
+    }
+
+    fn refuse<T>(&mut self, span: Span, message: impl Into<String>) -> Option<T> {
+        self.error(span, message);
+        None
+    }
+
+    /// Whether an error has been reported for a part of the statement, which may then have any form.
+    fn has_invalid_part(&self, statement: StmtId) -> bool {
+        let mut found = false;
+        self.unit.walk(Node::Stmt(statement), &mut |node| {
+            found |= matches!(node, Node::Expr(expr) if self.is_invalid(expr));
+            !found
+        });
+        found
+    }
+
+    fn construct_statement(&mut self, construct: Construct, header: &Header) -> StmtId {
+        self.add_statement(StmtKind::Directive(Box::new(construct)), header.span)
+    }
+
+    fn construct_mut(&mut self, statement: StmtId) -> Option<&mut Construct> {
+        if let StmtKind::Directive(construct) = &mut self.unit.stmts[statement].kind {
+            Some(construct)
+        } else {
+            None
+        }
+    }
+
+    fn variable_name(&self, variable: VariableId) -> String {
+        self.unit[variable].name.map_or("", |name| self.name(name)).to_owned()
+    }
+
+    fn long(&mut self, value: i128, span: Span) -> ExprId {
+        self.integer(value, Type::LONG, span)
+    }
+}

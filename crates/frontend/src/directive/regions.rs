@@ -1,0 +1,178 @@
+//! The constructs around the code being parsed, and which may be nested in which.
+
+use ast::VariableId;
+use ast::directive::Item;
+use directives::Leaf::{self, *};
+use directives::{Clause, Language, Word};
+use source::{Diagnostic, Span, Symbol};
+
+use super::clause::{Argument, ParsedClause};
+use super::header::Header;
+use super::levels::NamedLevels;
+use super::mapping::ACC_MAPPING;
+use super::sharing::{COPYING, PendingTask};
+use super::uses::Mark;
+use crate::parser::Parser;
+
+/// One leaf of a directive, with the code that it applies to.
+pub(super) struct Region {
+    pub leaf: Leaf,
+    pub span: Span,
+    pub parent: Option<usize>,
+    /// Variables declared after this belong to the region.
+    pub start: Mark,
+    /// The variables from outside of which it has copies.
+    pub private: Vec<VariableId>,
+    pub detail: Detail,
+}
+
+/// What constructs nested in a region need to know of it.
+pub(super) enum Detail {
+    None,
+    Critical(Option<Symbol>),
+    OrderedLoop,
+    /// A `parallel` whose `default` makes variables private.
+    CopiesByDefault,
+    AccData {
+        items: Vec<Item>,
+        device_pointers: Vec<VariableId>,
+        default: Option<Word>,
+    },
+    AccLoop(NamedLevels),
+}
+
+/// The regions of the outermost directive that is being parsed, in source order. They are kept until it
+/// ends, because some attributes depend on what comes later.
+#[derive(Default)]
+pub(crate) struct Regions {
+    pub(super) all: Vec<Region>,
+    pub(super) current: Option<usize>,
+    pub(super) tasks: Vec<PendingTask>,
+}
+
+impl Regions {
+    /// The region `from` and those around it, innermost first.
+    pub(super) fn outwards(&self, from: Option<usize>) -> impl Iterator<Item = &Region> {
+        std::iter::successors(from.map(|index| &self.all[index]), |region| Some(&self.all[region.parent?]))
+    }
+
+    pub(super) fn enclosing(&self) -> impl Iterator<Item = &Region> {
+        self.outwards(self.current)
+    }
+
+    /// The enclosing regions that the same team of threads runs.
+    pub(super) fn closely_enclosing(&self) -> impl Iterator<Item = &Region> {
+        self.enclosing().take_while(|region| !matches!(region.leaf, OmpParallel | OmpTarget))
+    }
+
+    pub(super) fn acc_compute(&self) -> Option<&Region> {
+        self.enclosing().find(|region| matches!(region.leaf, AccParallel | AccSerial | AccKernels))
+    }
+
+    /// Why `header` cannot stand here, and the region that forbids it.
+    fn obstacle(&self, header: &Header) -> Option<(&Region, &'static str)> {
+        let leaf = header.directive.outermost();
+        let parent = self.enclosing().next()?;
+        let among = |leaves: &[Leaf]| self.closely_enclosing().find(|region| leaves.contains(&region.leaf));
+        let closely = |region| (region, "cannot be closely nested in");
+        let is_device_directive = matches!(
+            leaf,
+            OmpTarget | OmpTargetData | OmpTargetEnterData | OmpTargetExitData | OmpTargetUpdate
+        ) || (leaf.info().language == Language::OpenAcc
+            && !matches!(leaf, AccLoop | AccAtomic));
+        let is_offloaded =
+            |region: &&Region| matches!(region.leaf, OmpTarget | AccParallel | AccSerial | AccKernels);
+        if let Some(region) = self.enclosing().find(is_offloaded) {
+            let is_foreign = region.leaf.info().language != leaf.info().language;
+            if is_device_directive || (is_foreign && !matches!(leaf, OmpAtomic | AccAtomic)) {
+                return Some((region, "is not supported yet inside"));
+            }
+        }
+        let fits_parent = match parent.leaf {
+            OmpAtomic | AccAtomic => false,
+            OmpSimd => matches!(leaf, OmpAtomic | OmpSimd | OmpLoop),
+            OmpLoop => matches!(leaf, OmpAtomic | OmpSimd | OmpLoop | OmpParallel),
+            OmpTeams => matches!(leaf, OmpAtomic | OmpDistribute | OmpLoop | OmpParallel),
+            _ => true,
+        };
+        if !fits_parent {
+            return Some(closely(parent));
+        }
+        const EXCLUSIVE: [Leaf; 3] = [OmpCritical, OmpOrdered, OmpTask];
+        const WORKSHARING: [Leaf; 5] = [OmpFor, OmpSections, OmpSingle, OmpLoop, OmpTaskloop];
+        match leaf {
+            OmpFor | OmpSections | OmpSingle | OmpBarrier => {
+                among(&WORKSHARING).or(among(&EXCLUSIVE)).or(among(&[OmpMasked, OmpMaster])).map(closely)
+            }
+            OmpMasked | OmpMaster => among(&WORKSHARING).or(among(&[OmpTask])).map(closely),
+            OmpOrdered => among(&EXCLUSIVE).map(closely).or_else(|| {
+                let binding =
+                    self.enclosing().find(|it| matches!(it.leaf, OmpFor | OmpParallel | OmpTarget))?;
+                let is_ordered = matches!(binding.detail, Detail::OrderedLoop);
+                (!is_ordered).then_some((binding, "needs a loop with an 'ordered' clause, and is nested in"))
+            }),
+            OmpCritical => {
+                let is_same = |region: &&Region| matches!(region.detail, Detail::Critical(name) if name == critical_name(header));
+                self.enclosing().find(is_same).map(|region| (region, "would wait forever inside the same"))
+            }
+            OmpTeams if parent.leaf != OmpTarget => Some((parent, "can be nested only in 'target', not in")),
+            OmpDistribute if parent.leaf != OmpTeams => {
+                Some((parent, "can be nested only in 'teams', not in"))
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn critical_name(header: &Header) -> Option<Symbol> {
+    if let Argument::Name(name, _) = header.argument { Some(name) } else { None }
+}
+
+impl Parser<'_> {
+    /// Whether the directive may stand here.
+    pub(super) fn check_nesting(&mut self, header: &Header) -> bool {
+        let Some((region, why)) = self.regions.obstacle(header) else { return true };
+        let error = Diagnostic::error(header.span, format!("'{}' {why} '{}'", header.directive, region.leaf));
+        self.report(error.label(region.span, "the enclosing construct"));
+        false
+    }
+
+    /// Opens a region for each leaf, and returns the index of the first.
+    pub(super) fn open_regions(&mut self, header: &Header) -> usize {
+        let first = self.regions.all.len();
+        for &leaf in &header.leaves {
+            let leaves = [leaf];
+            let clauses = header.of(&leaves);
+            let items = |kinds| clauses.peek(kinds).flat_map(|clause| clause.items());
+            let copies = |default: &ParsedClause| {
+                matches!(default.keyword(), Some(Word::Private | Word::Firstprivate))
+            };
+            let detail = match leaf {
+                OmpCritical => Detail::Critical(critical_name(header)),
+                // A line with an error may have lost its clause.
+                OmpFor if clauses.peek(&[Clause::OmpOrderedLoops]).next().is_some() || !header.is_sound => {
+                    Detail::OrderedLoop
+                }
+                OmpParallel if clauses.peek(&[Clause::OmpDefault]).any(copies) => Detail::CopiesByDefault,
+                AccData => Detail::AccData {
+                    items: items(ACC_MAPPING).cloned().collect(),
+                    device_pointers: items(&[Clause::AccDeviceptr]).map(|item| item.variable).collect(),
+                    default: clauses.peek(&[Clause::AccDefault]).find_map(|clause| clause.keyword()),
+                },
+                AccLoop => Detail::AccLoop(self.named_levels(header)),
+                _ => Detail::None,
+            };
+            let private = items(COPYING).map(|item| item.variable).collect();
+            let parent = self.regions.current.replace(self.regions.all.len());
+            self.regions.all.push(Region {
+                leaf,
+                span: header.span,
+                parent,
+                start: header.start,
+                private,
+                detail,
+            });
+        }
+        first
+    }
+}
