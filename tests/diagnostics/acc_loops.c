@@ -19,7 +19,10 @@ void loops(int n, double (*a)[8]) {
     for (int j = 1; j < 8; j *= 2)
       if (a[i][j]) break;
     if (a[i][0]) break; // error: 'break' cannot leave the loop of 'parallel loop'
-#pragma acc update self(a[i]) // error: 'update' is not supported yet inside 'parallel'
+  }
+#pragma acc parallel
+  {
+#pragma acc update self(a[0]) // error: 'update' is not supported yet inside 'parallel'
   }
 #pragma acc data copy(a[:n])
   {
