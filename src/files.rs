@@ -35,8 +35,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         let mut file = tempfile::Builder::new()
             .prefix(".pragmacc-")
             .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(path.parent().unwrap_or(path))
-            .map_err(|error| io::Error::from(error.kind()))?;
+            .tempfile_in(path.parent().unwrap_or(path))?;
         file.write_all(bytes)?;
         file.persist(path).map(drop).map_err(|failure| failure.error)
     };

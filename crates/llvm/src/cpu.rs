@@ -125,7 +125,10 @@ impl Cpu {
 
     /// The size of the widest vector registers.
     pub fn vector_bytes(&self) -> u64 {
-        [("avx512f", 64), ("avx", 32)].iter().find(|(feature, _)| self.has(feature)).map_or(16, |&(_, bytes)| bytes)
+        [("avx512f", 64), ("avx", 32)]
+            .iter()
+            .find(|(feature, _)| self.has(feature))
+            .map_or(16, |&(_, bytes)| bytes)
     }
 
     /// The macros, each with the value 1, that tell a program of this CPU's features.

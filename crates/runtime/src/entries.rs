@@ -179,9 +179,9 @@ export! {
 
     @unsafe fn launch(
         site: Option<&Site>, device: &Device, kernel: Option<&abi::Kernel>, parameters: *const *mut c_void,
-        count: i32, geometry: &abi::Geometry,
+        count: i32, geometry: Option<&abi::Geometry>,
     ) {
-        let Some(kernel) = kernel else {
+        let (Some(kernel), Some(geometry)) = (kernel, geometry) else {
             fatal_at(site, "this region has no code for the GPU; compile its file with --offload=nvptx")
         };
         // SAFETY: the entry's contract.

@@ -1,6 +1,6 @@
 //! Inline assembly: from GCC's templates and x86 constraints to LLVM's.
 //!
-//! LLVM's operands are the outputs, the inputs, one more input for each `+` output, and the labels.
+//! Both number the outputs, the inputs, one more input for each `+` output, and then the labels.
 
 use ir::{Asm, AsmOperand, Block, Op, Type};
 use llvm_sys::core::*;
@@ -23,12 +23,12 @@ const REGISTERS: &[(char, &str)] = &[
 const REGISTER_CLASSES: &str = "rqQRlAfxvyk";
 const CONSTANTS: &str = "insEFIJKLMNOeZGCpX";
 
-/// `hidden` is how many operands LLVM has between the inputs and the labels.
-fn template(asm: &Asm, hidden: usize, labels: usize) -> Result<String, String> {
+fn template(asm: &Asm, labels: usize) -> Result<String, String> {
     if asm.basic {
         return Ok(asm.template.replace('$', "$$"));
     }
-    let operands = asm.outputs.len() + asm.inputs.len();
+    let hidden = asm.outputs.iter().filter(|output| output.constraint.contains('+')).count();
+    let operands = asm.outputs.len() + asm.inputs.len() + hidden + labels;
     let (mut text, mut rest) = (String::new(), asm.template.chars().peekable());
     while let Some(character) = rest.next() {
         match character {
@@ -44,7 +44,6 @@ fn template(asm: &Asm, hidden: usize, labels: usize) -> Result<String, String> {
                 let digits: String = std::iter::from_fn(|| rest.next_if(char::is_ascii_digit)).collect();
                 let number = match digits.parse::<usize>() {
                     Ok(number) if number < operands => number,
-                    Ok(number) if number < operands + labels => number + hidden,
                     Ok(number) => {
                         return Err(format!("the template names operand {number}, which does not exist"));
                     }
@@ -150,8 +149,7 @@ fn constraints(asm: &Asm, labels: usize) -> Result<(String, Vec<Argument<'_>>), 
 impl Function<'_, '_> {
     pub fn asm(&mut self, op: &Op, asm: &Asm, jump: Option<(Block, &[Block])>) -> crate::Result<()> {
         let labels = jump.map_or(0, |(_, targets)| targets.len());
-        let hidden = asm.outputs.iter().filter(|output| output.constraint.contains('+')).count();
-        let text = template(asm, hidden, labels).or_else(|message| error(op.span, message))?;
+        let text = template(asm, labels).or_else(|message| error(op.span, message))?;
         let (constraints, arguments) = constraints(asm, labels).or_else(|message| error(op.span, message))?;
         let mut results: Vec<Type> = op.results().map(|result| self.body.ty(result)).collect();
         if results.len() != asm.outputs.iter().filter(|output| output.memory.is_none()).count() {
@@ -277,13 +275,13 @@ mod tests {
 
     #[test]
     fn templates() {
-        let translate = |text| template(&asm(text, &["+r"], &["r"]), 1, 1);
+        let translate = |text| template(&asm(text, &["+r"], &["r"]), 1);
         assert_eq!(
             translate("add{l|} $1, %k0; mov %%eax, %1").unwrap(),
             "add$(l$|$) $$1, ${0:k}; mov %eax, ${1}"
         );
-        assert_eq!(translate("a%=: jmp %l2 %{z%}").unwrap(), "a${:uid}: jmp ${3:l} {z}");
-        assert!(translate("%3").is_err() && translate("%eax").is_err() && translate("%").is_err());
+        assert_eq!(translate("a%=: jmp %l3 %{z%}").unwrap(), "a${:uid}: jmp ${3:l} {z}");
+        assert!(translate("%4").is_err() && translate("%eax").is_err() && translate("%").is_err());
     }
 
     #[test]
