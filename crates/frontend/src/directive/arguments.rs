@@ -206,7 +206,12 @@ impl Parser<'_> {
         let is_operator = operand == Operand::Operator && next == TokenKind::Colon;
         let word =
             self.word_among(words).filter(|info| info.takes_arguments == (next == TokenKind::LeftParen));
-        if let Some(info) = word.filter(|_| !is_operator) {
+        // In `linear(x : val + 1)` it is a variable.
+        let ends_here = matches!(
+            next,
+            TokenKind::Comma | TokenKind::Colon | TokenKind::LeftParen | TokenKind::RightParen
+        );
+        if let Some(info) = word.filter(|_| !is_operator && (ends_here || operand != Operand::Expression)) {
             return self.word_modifier(info, words, clause);
         }
         if let Some(directive) = directive.filter(|it| it.language() == Language::OpenMp && !is_operator)

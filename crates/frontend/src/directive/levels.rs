@@ -217,7 +217,7 @@ impl Parser<'_> {
                 } else if is_shared || matches!(self.kind(self.unit[variable].ty), TypeKind::Array(..)) {
                     // The user says that the iterations are independent.
                 } else if is_temporary(variable, used.mentions) {
-                    temporaries.push((variable, !used.assigned_first));
+                    temporaries.push(variable);
                 } else {
                     is_safe = false;
                 }
@@ -226,8 +226,9 @@ impl Parser<'_> {
                 continue;
             }
             let span = self.unit[member.statement].span;
+            // A copy starts with the value, because the assignment may be under a condition.
             let privates: Vec<Private> =
-                temporaries.into_iter().map(|(it, first)| self.implicit_copy(it, span, first)).collect();
+                temporaries.into_iter().map(|it| self.implicit_copy(it, span, true)).collect();
             if let Some(Construct::Loop(nest)) = self.construct_mut(member.statement) {
                 nest.levels.lane = true;
                 nest.sharing.privates.extend(privates);

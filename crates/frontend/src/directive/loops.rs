@@ -106,8 +106,10 @@ impl Parser<'_> {
         if has(Leaf::OmpLoop) {
             nest.levels = self.binding_levels(header, clauses);
         }
-        nest.ordered = clauses.peek(&[OmpOrderedLoops]).any(|clause| clause.values().is_empty())
-            && clauses.get(OmpOrderedLoops).is_some();
+        // With a count it asks for doacross loops, and is left to be refused.
+        if clauses.peek(&[OmpOrderedLoops]).all(|clause| clause.values().is_empty()) {
+            nest.ordered = clauses.get(OmpOrderedLoops).is_some();
+        }
         nest.levels.lane &= !nest.ordered;
         nest.schedule = self.schedule(clauses, nest.ordered);
         nest.team_chunk = clauses.value(OmpDistSchedule);

@@ -140,8 +140,9 @@ impl Parser<'_> {
     /// Adds a map. An item that is listed twice, as in `copyin(a) copyout(a)`, moves as both say.
     pub(super) fn add_map(&self, maps: &mut Vec<Map>, item: Item, kind: MapKind) {
         let map = Map { item, kind };
+        let is_same = |other: &Item| other.variable == map.item.variable && other.text == map.item.text;
         let is_alike = |other: MapKind| MapKind { to: map.kind.to, from: map.kind.from, ..other } == map.kind;
-        match maps.iter_mut().find(|other| other.item.text == map.item.text && is_alike(other.kind)) {
+        match maps.iter_mut().find(|other| is_same(&other.item) && is_alike(other.kind)) {
             Some(Map { kind, .. }) => {
                 (kind.to, kind.from) = (kind.to || map.kind.to, kind.from || map.kind.from)
             }

@@ -65,7 +65,9 @@ impl Parser<'_> {
         if !matches!(association, Association::Block | Association::Loop) {
             let name = header.directive;
             if !header.is_sound {
-            } else if association == Association::Separator {
+                return self.after_non_statement(span, is_block_item);
+            }
+            if association == Association::Separator {
                 self.error(header.span, format!("'{name}' must stand directly in the block of 'sections'"));
             } else if !is_block_item && name != Leaf::OmpNothing.into() {
                 let error =
