@@ -46,13 +46,15 @@ pub(crate) struct RecordData {
     pub fields: Vec<Field>,
     /// The direct superclasses.
     pub parents: SmallVec<[RecordId; 2]>,
+    /// How many superclasses there are at any depth, with repeats.
+    pub ancestors: usize,
     pub checks: Vec<Check>,
 }
 
 impl RecordData {
     pub fn new(name: ValueId, kind: RecordKind, span: Span) -> Self {
         let (parameters, fields, parents, checks) = Default::default();
-        Self { name, kind, span, parameters, fields, parents, checks }
+        Self { name, kind, span, parameters, fields, parents, ancestors: 0, checks }
     }
 
     pub fn position(&self, name: ValueId) -> Option<usize> {

@@ -14,6 +14,8 @@ fn run(text: &str, options: &Options) -> Result<Records, String> {
 #[test]
 fn errors_name_their_place_and_cause() {
     let deep_dag = format!("def op; def A {{ dag D = {}{}; }}", "(op ".repeat(9000), ")".repeat(9000));
+    let diamond = |n| format!("class L{n} : C{n}; class R{n} : C{n}; class C{} : L{n}, R{n};", n + 1);
+    let diamonds = format!("class C0; {}", (0..60).map(diamond).collect::<String>());
     for (text, expected) in [
         ("def A;\ndef A;", "test.td:2:5: error: there is already a def named 'A'"),
         ("def A { int X = \"s\"; }", "test.td:1:17: error: 'X' has type 'int' and cannot hold"),
@@ -33,6 +35,7 @@ fn errors_name_their_place_and_cause() {
         ("class C<int n> { int V = 0; int W = C<!add(n, 1)>.V; } def A : C<0>;", "nesting is too deep"),
         ("defvar x = !range(1000000000000);", "the length of a value"),
         ("def op; defvar x = !foldl((op), !range(9000), d, i, (op d));", "nested too deeply"),
+        (&diamonds, "at most 4000 superclasses"),
         (&deep_dag, "nesting is too deep"),
     ] {
         let error = run(text, &Options::default()).err().unwrap_or_default();

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::resolve::Resolver;
-use super::{Bindings, Context, Evaluator};
+use super::{Bindings, Context, Evaluator, MAX_DEPTH};
 use crate::record::{Check, Field, RecordData, RecordId, RecordKind};
 use crate::store::Values;
 use crate::types::TypeId;
@@ -166,6 +166,10 @@ impl Evaluator {
     }
 
     pub fn inherit(&mut self, record: RecordId, class: RecordId, arguments: &[ValueId]) -> Result<()> {
+        self.store[record].ancestors += 1 + self.store[class].ancestors;
+        if self.store[record].ancestors > MAX_DEPTH {
+            return self.fail(format!("a record can have at most {MAX_DEPTH} superclasses"));
+        }
         if record == class || self.store.derives(class, record) {
             return self.fail("a class cannot derive from itself");
         }
