@@ -139,10 +139,19 @@ impl Compilation<'_> {
         self.verify_in_debug_builds(&module).map(|()| module)
     }
 
+    fn device_library(&mut self) -> Option<ir::Module> {
+        let input = preprocess::Input { path: "<device library>".into(), bytes: lower::DEVICE_LIBRARY.into() };
+        let (options, sources, quiet) = (preprocess::Options::default(), &mut self.sources, &mut Diagnostics::new());
+        let tokens = preprocess::preprocess(input, &options, frontend::FEATURES, sources, quiet);
+        let (unit, names) = frontend::parse(tokens, &options, sources, quiet);
+        assert!(quiet.is_empty(), "{}", quiet.render(sources));
+        self.accept(irgen::generate(&unit, &names, &irgen::Options { contract: false, ..Default::default() }))
+    }
+
     fn generate_code(&mut self, module: ir::Module, backend: &llvm::Options) -> Option<Vec<u8>> {
         let goal = self.options.goal;
-        let options =
-            lower::Options { nvptx: self.options.offload, vector_bytes: backend.cpu.vector_bytes() };
+        let offload = match self.options.offload { Some(gpu) => Some((gpu, self.device_library()?)), None => None };
+let options = lower::Options { offload, vector_bytes: backend.cpu.vector_bytes() };
         let lowered = lower::lower(module, &self.sources, &options);
         let mut lowered = self.accept(lowered)?;
         let device = lowered.device.take().or_else(|| (goal == Goal::Ptx).then(ir::Module::default));

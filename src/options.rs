@@ -106,7 +106,7 @@ pub struct Options {
     pub fast_math: Option<bool>,
     /// Whether the latest level is `-Ofast`.
     pub fast_level: bool,
-    pub offload: bool,
+    pub offload: Option<lower::Gpu>,
     pub passes: Option<Vec<String>>,
     pub cpu_flags: CpuFlags,
     pub backend: llvm::Options,

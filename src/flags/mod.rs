@@ -154,7 +154,7 @@ fn cpu(options: &Options) -> Result<Cpu, String> {
 /// Works out what follows from several flags together.
 fn complete(options: &mut Options) -> Result<(), String> {
     options.backend.cpu = cpu(options)?;
-    options.offload |= options.goal == Goal::Ptx;
+    if options.goal == Goal::Ptx { options.offload = Some(lower::Gpu::Nvptx); }
     let (preprocess, backend) = (&mut options.preprocess, &mut options.backend);
     backend.fast_math = options.fast_math.unwrap_or(options.fast_level);
     backend.shared_library =
@@ -179,7 +179,7 @@ fn complete(options: &mut Options) -> Result<(), String> {
     let is_static = ["-static", "-static-pie"]
         .iter()
         .any(|flag| options.inputs.contains(&Input::LinkerFlag(flag.into())));
-    if options.offload && is_static && options.goal == Goal::Link {
+    if options.offload == Some(lower::Gpu::Nvptx) && is_static && options.goal == Goal::Link {
         return Err("'--offload' cannot go with '-static': the program has to load the CUDA driver".into());
     }
     if options.passes.is_some() && options.goal != Goal::Ir {

@@ -144,7 +144,8 @@ pub const FLAGS: &[Flag] = &[
 
     flag("-fopenmp", "\tRun OpenMP directives", Switch(|o, on| o.preprocess.openmp = on.then_some(OPENMP_6_0))),
     flag("-fopenacc", "\tRun OpenACC directives", Switch(|o, on| o.preprocess.openacc = on.then_some(OPENACC_3_4))),
-    flag("--offload=", "\tAlso embed code for NVIDIA GPUs", Choice(&["nvptx", "none"], |o, n| o.offload = n == 0)),
+    flag("--offload=", "\tAlso embed code for NVIDIA GPUs, or for the simulated GPU", Choice(&["nvptx", "sim", "none"],
+        |o, n| o.offload = [lower::Gpu::Nvptx, lower::Gpu::Simulated].get(n).copied())),
     flag("--cuda-path", "DIR\tFind libdevice under DIR, not under CUDA_HOME",
         Value(|o, path| set(&mut o.backend.cuda_path, path))),
 
@@ -246,5 +247,5 @@ pub const FLAGS: &[Flag] = &[
           -fdiagnostics-color=never -fno-diagnostics-color -fcf-protection=none", "", Satisfied),
     flag("-g -pg -flto -fsanitize -fprofile --coverage -ftrapv -fshort- -fpack-struct -fexceptions -frounding-math \
           -fopt-info -fopenmp- -foffload -fno-builtin- -m32 -mx32 -masm= -mfpmath= -MG -imacros --sysroot -isysroot \
-          -undef -trigraphs -save-temps --offload=sim", "", Unsupported),
+          -undef -trigraphs -save-temps", "", Unsupported),
 ];

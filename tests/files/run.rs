@@ -74,8 +74,9 @@ pub fn check(case: &Case) -> Outcome {
         let ptx = scratch.path().join("out.ptx");
         compile(case, &["-O2", "--offload=nvptx", "--emit=ptx"], &ptx)?;
         expect_status(command(cuda_home()?.join("bin/ptxas")).args(["-arch=sm_90", "-o", "/dev/null"]).arg(ptx), 0)?;
-        compile(case, &["-O2", "-lm", "--offload=nvptx"], &output)?;
-        run(case, &output)?;
+        for flags in [["-O2", "--offload=nvptx"], ["-O0", "--offload=sim"], ["-O2", "--offload=sim"]] {
+ compile(case, &[&flags[..], &["-lm"]].concat(), &output)?;
+        run(case, &output)?; }
     }
     Ok(())
 }

@@ -1,7 +1,6 @@
 //! Device memory and kernel launches.
 
 use core::ffi::{c_char, c_void};
-use core::sync::atomic::AtomicPtr;
 
 /// The `language` argument of [`crate::Entry::Device`]: whose variables choose the default device.
 pub mod language {
@@ -47,24 +46,58 @@ pub mod map {
     pub const IMPLICIT: u32 = 256;
 }
 
+/// Some bytes of the host's memory.
+#[repr(C)]
+pub struct Extent {
+    pub start: *const u8,
+    pub size: u64,
+}
+
 /// One object file's device code. Writable data, registered at start-up.
 #[repr(C)]
 pub struct Image {
-    /// PTX text with a final NUL.
+    /// PTX text with a final NUL. It is empty if there is none.
     pub ptx: *const c_char,
-    /// The runtime's own; starts as null.
-    pub state: AtomicPtr<c_void>,
+    /// The static variables and functions that device code refers to. Before a launch the runtime puts
+    /// each one's address in the table: on the device if it is present there, and else on the host.
+    pub links: *const Extent,
+    /// For the simulated GPU: the device code's own constants and shared memory.
+    pub statics: *const Extent,
+    /// The table's name in the PTX.
+    pub table_name: *const c_char,
+    /// The table itself, for the simulated GPU.
+    pub table: *mut usize,
+    pub link_count: u32,
+    pub static_count: u32,
+    /// A set of [`image`] flags.
+    pub flags: u32,
 }
+
+// SAFETY: only the table is ever written, by the one launch that is running on a simulated GPU.
+#[allow(unsafe_code)]
+unsafe impl Sync for Image {}
+
+pub mod image {
+    pub const SIMULATED: u32 = 1;
+    /// It calls device functions of other objects.
+    pub const IMPORTS: u32 = 2;
+    /// Other objects may call its device functions.
+    pub const EXPORTS: u32 = 4;
+    /// It calls `malloc`.
+    pub const USES_HEAP: u32 = 8;
+}
+
+/// Takes the array of pointers to the kernel's parameters.
+pub type SimulatedKernel = unsafe extern "C" fn(parameters: *const *mut c_void);
 
 /// One kernel of an image. Writable data.
 #[repr(C)]
 pub struct Kernel {
     pub image: *const Image,
     pub name: *const c_char,
+    pub entry: Option<SimulatedKernel>,
     /// The scratch bytes that each block needs for its partial results, or 0.
     pub scratch_per_block: u64,
-    /// The runtime's own; starts as null.
-    pub state: AtomicPtr<c_void>,
 }
 
 /// A kernel's scratch memory starts with this many bytes, which are zero before and after each launch
@@ -75,7 +108,7 @@ pub const SCRATCH_HEADER: u64 = 16;
 pub const WARP_SIZE: u32 = 32;
 
 /// The shape of a launch: a one-dimensional grid of one-dimensional blocks. Kernels stride over their
-/// iterations, so any shape gives the right result.
+/// iterations, so any shape within `most_blocks` gives the right result.
 #[repr(C)]
 pub struct Geometry {
     /// How many iterations the grid shares, or 0 where that is unknown.
@@ -86,4 +119,6 @@ pub struct Geometry {
     pub threads: u32,
     /// Whether each block, not each thread, takes an iteration.
     pub iteration_per_block: u32,
+    /// The grid must have no more blocks than this, unless it is 0.
+    pub most_blocks: u32,
 }

@@ -91,6 +91,9 @@ entries! {
 
     /// Registers an [`crate::Image`]. A program without one never loads a driver.
     RegisterImage = register_image(image: Ptr);
+    /// Makes a static variable present on every device for good, with the value that it has now. Only
+    /// its first `initialised` bytes can be other than zero.
+    RegisterVariable = register_variable(variable: Ptr, size: I64, initialised: I64);
     /// The device that a directive acts on, or null for the host, where data clauses do nothing.
     Device = device(site: Ptr, language: I32, number: I32) -> Ptr;
     /// Enters an array of [`crate::Map`]. Items may overlap or repeat: their flags add up.
@@ -104,4 +107,17 @@ entries! {
     /// pointers to the kernel's parameters. A kernel with scratch memory takes its address as one more.
     /// `kernel` is null if the region was compiled without device code, which stops the program.
     Launch = launch(site: Ptr, device: Ptr, kernel: Ptr, parameters: Ptr, count: I32, geometry: Ptr);
+
+    /// The simulated GPU's instructions. `place` is a [`crate::sim::Place`] or null. The registers are
+    /// the thread, the block's size, the block and the grid's size.
+    SimRegister = sim_register(register: I32) -> I32;
+    /// Returns whether any thread of the block passed a flag.
+    SimBarrier = sim_barrier(place: Ptr, flag: I32) -> I32;
+    SimShuffle = sim_shuffle(place: Ptr, word: I32, distance: I32) -> I32;
+    /// Checks an access that the caller is about to make. The flags are those of [`crate::sim`].
+    SimAccess = sim_access(place: Ptr, address: Ptr, size: I64, flags: I32);
+    SimCopy = sim_copy(place: Ptr, to: Ptr, from: Ptr, size: I64);
+    SimTrap = sim_trap(place: Ptr);
+    SimAllocate = sim_allocate(size: I64) -> Ptr;
+    SimFree = sim_free(storage: Ptr);
 }

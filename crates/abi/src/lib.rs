@@ -11,6 +11,7 @@ mod device;
 mod entry;
 mod host;
 mod routines;
+pub mod sim;
 
 pub use device::*;
 pub use entry::*;

@@ -26,6 +26,9 @@ pub struct Linkage {
     pub weak: bool,
     /// Emit it even if nothing refers to it.
     pub used: bool,
+    /// From `declare target`, `routine` or `declare`: every device has it too. For a variable that means
+    /// always present, starting with its initial value.
+    pub device: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -62,6 +62,9 @@ record! {
         pub section: Option<String>,
         /// Keep it even if nothing refers to it.
         pub used: bool,
+        /// Every device has it too: a function that other objects' device code may call, or a variable that is
+        /// always present.
+        pub device: bool,
     }
 
     #[derive(Default)]

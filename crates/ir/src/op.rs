@@ -102,7 +102,7 @@ ops! {
     Taskyield "taskyield" ();
     Taskgroup "taskgroup" () [body];
     /// Storage for a private copy of `size` (`i64`) bytes, too large or too variable for the stack.
-    Allocate "allocate" (size: Value);
+    Allocate "allocate" (size: Value) {per_lane: bool};
     Release "release" (address: Value);
 
     // Devices.

@@ -166,7 +166,7 @@ impl<'a> Generator<'a> {
             Some(ast::Visibility::Default) | None => ir::Visibility::Default,
         };
         let section = given.section.map(|section| self.names.get(section).into());
-        Link { linkage, visibility, section, used: given.used && defined }
+        Link { linkage, visibility, section, used: given.used && defined, device: given.device }
     }
 
     fn declare_function(&mut self, id: FunctionId) -> Definition {

@@ -1,5 +1,4 @@
-//! Makes a device module whole: it gets its maths functions from NVIDIA's `libdevice`, and must need
-//! nothing else that the CUDA driver does not supply.
+//! Gives a device module its maths functions, from NVIDIA's `libdevice`.
 
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
@@ -7,13 +6,11 @@ use std::ptr::null_mut;
 use llvm_sys::bit_reader::LLVMGetBitcodeModuleInContext2;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use llvm_sys::{LLVMCallConv, LLVMLinkage};
+use llvm_sys::LLVMLinkage;
 use source::{Diagnostic, Span};
 
 use crate::unit::Unit;
 use crate::{Options, Result, error};
-
-const FROM_THE_DRIVER: &[&str] = &["vprintf", "malloc", "free", "__assertfail"];
 
 /// Where NVIDIA's installer and Debian's package put the toolkit.
 const USUAL_ROOTS: &[&str] = &["/usr/local/cuda", "/usr/lib/cuda"];
@@ -30,6 +27,12 @@ unsafe fn functions(module: LLVMModuleRef) -> Vec<LLVMValueRef> {
     }
 }
 
+unsafe fn name_of(function: LLVMValueRef) -> String {
+    let mut length = 0;
+    // SAFETY: the caller's function is live, and its name is copied at once.
+    unsafe { String::from_utf8_lossy(crate::bytes(LLVMGetValueName2(function, &mut length), length)).into_owned() }
+}
+
 /// The functions that the module calls and does not define, apart from intrinsics.
 fn undefined(unit: &Unit) -> Vec<String> {
     // SAFETY: the unit's module is live, and each name is copied at once.
@@ -37,12 +40,7 @@ fn undefined(unit: &Unit) -> Vec<String> {
         let needed = |&f: &LLVMValueRef| {
             LLVMIsDeclaration(f) != 0 && LLVMGetIntrinsicID(f) == 0 && !LLVMGetFirstUse(f).is_null()
         };
-        let name = |function| {
-            let mut length = 0;
-            let name = LLVMGetValueName2(function, &mut length);
-            String::from_utf8_lossy(crate::bytes(name, length)).into_owned()
-        };
-        functions(unit.module).into_iter().filter(needed).map(name).collect()
+        functions(unit.module).into_iter().filter(needed).map(|function| name_of(function)).collect()
     }
 }
 
@@ -109,25 +107,15 @@ fn link_needed(unit: &Unit, path: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn internalize(unit: &Unit) {
+/// Hides what came from libdevice.
+pub fn internalize(unit: &Unit, module: &ir::Module) {
     // SAFETY: the unit's module is live.
     unsafe {
         for function in functions(unit.module) {
-            let is_kernel = LLVMGetFunctionCallConv(function) == LLVMCallConv::LLVMPTXKernelCallConv as u32;
-            if LLVMIsDeclaration(function) == 0 && !is_kernel {
+            let is_own = module.lookup(&name_of(function)).is_some_and(|symbol| module[symbol].is_defined());
+            if LLVMIsDeclaration(function) == 0 && !is_own {
                 LLVMSetLinkage(function, LLVMLinkage::LLVMInternalLinkage);
             }
         }
-    }
-}
-
-/// A missing function would otherwise show only when the program first runs on a GPU.
-pub fn check_complete(unit: &Unit, module: &ir::Module) -> Result<()> {
-    match undefined(unit).into_iter().find(|name| !FROM_THE_DRIVER.contains(&name.as_str())) {
-        Some(name) => error(
-            first_use(module, &name),
-            format!("'{name}' is used on the GPU but has no definition there"),
-        ),
-        None => Ok(()),
     }
 }

@@ -97,7 +97,7 @@ pub fn compile(
     })
 }
 
-/// Compiles a module for an NVIDIA GPU, always with optimisation. Only its kernels stay visible.
+/// Compiles a module for an NVIDIA GPU, always with optimisation.
 pub fn compile_device(
     module: &ir::Module,
     name: &str,
@@ -109,9 +109,8 @@ pub fn compile_device(
         export::export(module, unit, options)?;
         unit.verify(options)?;
         device::link_libdevice(unit, module, options)?;
-        device::internalize(unit);
+        device::internalize(unit, module);
         unit.optimize(Level::O3, &Options { vectorize_loops: Some(false), ..Options::default() })?;
-        device::check_complete(unit, module)?;
         unit.emit(if output == Output::Llvm { Output::Llvm } else { Output::Assembly })
     })
 }

@@ -14,16 +14,21 @@ mod legalize;
 mod loops;
 mod reduction;
 mod rewrite;
+mod runtime;
 mod slots;
 mod x86_64;
 
+pub use gpu::Gpu;
 use ir::Module;
 use source::{Diagnostic, SourceMap};
 
+/// C source for the library functions that a GPU lacks.
+pub const DEVICE_LIBRARY: &str = include_str!("gpu/device.c");
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Whether offloaded regions also become GPU kernels.
-    pub nvptx: bool,
+    /// What offloaded regions are also compiled for, with the IR of [`DEVICE_LIBRARY`].
+    pub offload: Option<(Gpu, Module)>,
     /// The size in bytes of the host's widest vector registers, which the calling convention depends on.
     pub vector_bytes: u64,
 }
@@ -47,8 +52,11 @@ pub const PASSES: &[(&str, Pass)] = &[("legalize-for-export", legalize::legalize
 
 /// Lowers a module that passes the verifier.
 pub fn lower(mut host: Module, sources: &SourceMap, options: &Options) -> Result<Lowered, Vec<Diagnostic>> {
-    let (mut device, kernels) = if options.nvptx { gpu::lower(&host)? } else { Default::default() };
-    cpu::lower(&mut host, sources, &kernels)?;
+    let (mut device, code) = match &options.offload {
+        Some((gpu, library)) => gpu::lower(&mut host, *gpu, library, sources)?,
+        None => Default::default(),
+    };
+    cpu::lower(&mut host, sources, &code);
     x86_64::apply_calling_convention(&mut host, options.vector_bytes);
     for module in device.iter_mut().chain([&mut host]) {
         legalize::legalize_for_export(module);

@@ -19,6 +19,12 @@ impl Member {
         Member { index: b.i64(0), count: b.i64(1) }
     }
 
+    /// The position of `inner` among all those of every member like this one.
+    pub fn around(self, b: &mut Builder, inner: Member) -> Member {
+        let before = b.binary(BinaryOp::Mul, self.index, inner.count);
+        Member { index: b.binary(BinaryOp::Add, before, inner.index), count: b.binary(BinaryOp::Mul, self.count, inner.count) }
+    }
+
     pub fn from_i32(b: &mut Builder, index: Value, count: Value) -> Member {
         Member { index: b.resize(index, Type::I64, false), count: b.resize(count, Type::I64, false) }
     }
@@ -119,7 +125,7 @@ pub fn run_one<'s>(lowering: &mut impl Lowering<'s>, dimensions: &[Dimension], l
     let counters =
         dimensions.iter().zip(positions).map(|(dimension, position)| counter(b, dimension, position));
     let arguments: Vec<_> = counters.chain([logical]).collect();
-    lowering.inline(body, &arguments);
+    lowering.run(body, &arguments);
 }
 
 /// Runs a range of iterations in order, and sets the `i1` slot `ran_last` if it ends at `total`.
@@ -188,7 +194,7 @@ fn run_row<'s>(
     b.jump(header, &[first, range.begin]);
     b.start(header);
     let state = b.body.blocks[header].arguments.clone();
-    lowering.inline(body, &[outer, &state].concat());
+    lowering.run(body, &[outer, &state].concat());
     let b = lowering.b();
     let (one, flags) = (b.i64(1), Flags { nsw: dimension.nsw, ..Flags::NONE });
     let next = vec![

@@ -106,6 +106,11 @@ pub trait Lowering<'s> {
         }
     }
 
+    /// Like [`Self::inline`], for a pass that has more to do around an op's region.
+    fn run(&mut self, region: Region, arguments: &[Value]) {
+        self.inline(region, arguments);
+    }
+
     /// Copies a function's own region into a body with the same parameters.
     fn copy_function(&mut self) {
         let parameters = self.b().body.arguments(Body::ROOT).to_vec();

@@ -143,8 +143,13 @@ export! {
         unsafe { libc::free(storage) }
     }
 
-    fn register_image(_image: &abi::Image) {
-        device::note_device_code();
+    fn register_image(image: &'static abi::Image) {
+        device::register_image(image);
+    }
+
+    @unsafe fn register_variable(variable: *const u8, size: usize, initialised: usize) {
+        // SAFETY: the entry's contract.
+        device::register_variable(variable.addr(), size, unsafe { std::slice::from_raw_parts(variable, initialised) });
     }
 
     fn device(site: Option<&Site>, language: u32, number: i32) -> Option<&'static Device> {
@@ -182,9 +187,9 @@ export! {
         count: i32, geometry: Option<&abi::Geometry>,
     ) {
         let (Some(kernel), Some(geometry)) = (kernel, geometry) else {
-            fatal_at(site, "this region has no code for the GPU; compile its file with --offload=nvptx")
+            fatal_at(site, "this region has no code for the GPU; compile its file with the same --offload")
         };
         // SAFETY: the entry's contract.
-        check(site, unsafe { device.backend().launch(kernel, slice(parameters, count), geometry) });
+        check(site, unsafe { device.launch(kernel, slice(parameters, count), geometry) });
     }
 }

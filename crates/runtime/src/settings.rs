@@ -71,6 +71,7 @@ pub struct Settings {
     pub offload: Offload,
     pub acc_device_type: Option<DeviceType>,
     pub acc_device_num: u32,
+    pub simulated_gpus: u32,
 }
 
 /// Read at first use, so that a program may still set its affinity and variables in `main`.
@@ -156,6 +157,7 @@ fn read() -> Settings {
         )
         .flatten(),
         acc_device_num: variable("ACC_DEVICE_NUM", NATURAL, natural).unwrap_or(0),
+        simulated_gpus: variable("PRAGMACC_SIM_DEVICES", "a number from 1 to 64", |text| text.parse().ok().filter(|count| (1..=64).contains(count))).unwrap_or(1),
     }
 }
 

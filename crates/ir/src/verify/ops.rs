@@ -237,7 +237,7 @@ impl Verifier<'_> {
                 partials.iter().try_for_each(|partial| self.reduction(&partial.reduction))?;
             }
             Broadcast { address } | Release { address } => self.all(Type::PTR, [*address])?,
-            Allocate { size } => self.all(Type::I64, [*size])?,
+            Allocate { size, .. } => self.all(Type::I64, [*size])?,
             Task { task, body } => {
                 self.all(Type::I1, task.condition.into_iter().chain(task.is_final))?;
                 self.all(Type::PTR, task.copies.iter().map(|copy| copy.address))?;

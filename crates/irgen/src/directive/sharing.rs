@@ -35,7 +35,7 @@ impl Emitter<'_, '_> {
                 self.b.body.ops[op].result()
             }
             _ => {
-                let pointer = self.b.value(OpKind::Allocate { size }, ir::Type::PTR);
+                let pointer = self.b.value(OpKind::Allocate { size, per_lane }, ir::Type::PTR);
                 copies.allocated.push(pointer);
                 pointer
             }

@@ -7,60 +7,14 @@ use std::mem::offset_of;
 
 use abi::{Entry, map};
 use hashbrown::HashMap;
-use ir::{
-    BinaryOp, Block, Builder, Device, Direction, Intrinsic, Language, Map, Module, Offload, OpId, OpKind,
-};
-use ir::{Predicate, Region, Remap, SymbolId, Type, Value};
-use source::Diagnostic;
+use ir::{BinaryOp, Block, Device, Direction, Intrinsic, Language, Map, Offload, OpId, OpKind};
+use ir::{Predicate, Region, Remap, Type, Value};
 
 use super::Cpu;
-use super::runtime::{call, string_data, struct_data};
+use super::image::add_kernel;
 use crate::gpu::{Kernel, parameter_type};
 use crate::loops::Member;
-use crate::rewrite::{Lowering, add_procedure};
-
-const IMAGE: &str = "pragmacc.image";
-const PTX: &str = "pragmacc.ptx";
-
-pub fn embed_ptx(module: &mut Module, ptx: &str) {
-    if let Some(symbol) = module.lookup(PTX)
-        && let ir::Definition::Variable(variable) = &mut module[symbol].definition
-    {
-        (variable.size, variable.data) = (ptx.len() as u64 + 1, Some(string_data(ptx)));
-    }
-}
-
-fn add_struct<T>(module: &mut Module, name: &str, data: ir::Data) -> SymbolId {
-    let variable = ir::Variable {
-        size: size_of::<T>() as u64,
-        align: align_of::<T>() as u32,
-        data: Some(data),
-        ..Default::default()
-    };
-    module.add_internal(name, Default::default(), ir::Linkage::Internal, ir::Definition::Variable(variable))
-}
-
-/// The object's [`abi::Image`], which is registered before the program's own constructors run.
-fn image(module: &mut Module) -> SymbolId {
-    module.lookup(IMAGE).unwrap_or_else(|| {
-        let ptx = module.add_constant(PTX, string_data(""), 1, 0);
-        let image = add_struct::<abi::Image>(
-            module,
-            IMAGE,
-            struct_data::<abi::Image>(&[], &[(offset_of!(abi::Image, ptx), ptx)]),
-        );
-        let mut b = Builder::new(&[], Default::default());
-        let address = b.address_of(image);
-        call(&mut b, module, Entry::RegisterImage, &[address]);
-        add_procedure(
-            module,
-            "pragmacc.register",
-            b,
-            ir::FunctionAttributes { constructor: Some(100), ..Default::default() },
-        );
-        image
-    })
-}
+use crate::rewrite::Lowering;
 
 /// A directive's site and its device, which is null for the host.
 #[derive(Clone, Copy)]
@@ -151,7 +105,7 @@ impl Cpu<'_, '_> {
     pub(super) fn offload(&mut self, op: OpId, offload: &Offload, body: Region) {
         let target = self.target(&offload.device);
         let (on_host, after) = (self.on_device(target), self.b().block());
-        match self.shared.kernels.get(&(self.function, op)) {
+        match self.shared.device.kernels.get(&(self.function, op)) {
             Some(kernel) => {
                 self.apply_maps(Entry::DataEnter, target, &offload.maps, 0);
                 self.launch_kernel(target, kernel, offload, body);
@@ -194,17 +148,8 @@ impl Cpu<'_, '_> {
         let slots: Vec<_> = parameters.into_iter().map(slot).collect();
         let (parameters, geometry) = (self.array_of::<*const u8>(&slots), self.geometry(kernel, &mut known));
 
-        let pointers = [
-            (offset_of!(abi::Kernel, image), image(self.module)),
-            (offset_of!(abi::Kernel, name), self.string(&kernel.name)),
-        ];
-        let scratch =
-            (offset_of!(abi::Kernel, scratch_per_block), &kernel.scratch_per_block.to_le_bytes()[..]);
-        let record = add_struct::<abi::Kernel>(
-            self.module,
-            "pragmacc.kernel",
-            struct_data::<abi::Kernel>(&[scratch], &pointers),
-        );
+        let image = self.shared.image.expect("a kernel is in an image");
+        let record = add_kernel(self.module, &mut self.shared.constants, image, kernel);
         let (record, count) = (self.b().address_of(record), self.b().i32(slots.len() as u32));
         self.call(Entry::Launch, &[target.site, target.device, record, parameters, count, geometry]);
     }
@@ -212,16 +157,9 @@ impl Cpu<'_, '_> {
     fn geometry(&mut self, kernel: &Kernel, known: &mut HashMap<Value, Option<Value>>) -> Value {
         let factors: Option<Vec<_>> =
             kernel.iterations.iter().flatten().map(|&factor| self.on_host(factor, known)).collect();
-        let blocks = kernel.blocks.map(|blocks| self.on_host(blocks, known));
+        let blocks = kernel.blocks.and_then(|blocks| self.on_host(blocks, known));
         let limits: Vec<_> =
             kernel.thread_limits.iter().filter_map(|&limit| self.on_host(limit, known)).collect();
-        if let Some(None) = blocks {
-            let error = Diagnostic::error(
-                self.b().span,
-                "the number of teams must be computed from scalars that are not mapped",
-            );
-            self.shared.errors.push(error);
-        }
         let b = self.b();
         let (one, unknown, default) = (b.i64(1), b.i64(0), b.i32(0));
         let iterations = factors.filter(|_| kernel.iterations.is_some()).map_or(unknown, |factors| {
@@ -231,13 +169,14 @@ impl Cpu<'_, '_> {
             });
             b.apply(Intrinsic::UnsignedMax, &[total, one])
         });
-        let blocks = if kernel.one_block { b.i32(1) } else { blocks.flatten().unwrap_or(default) };
+        let (per_block, most_blocks) = (b.i32(kernel.iteration_per_block.into()), b.i32(kernel.most_blocks.unwrap_or(0)));
         let threads = crate::gpu::least_limit(b, &limits);
         self.array_of::<abi::Geometry>(&[vec![
             (offset_of!(abi::Geometry, iterations), iterations),
-            (offset_of!(abi::Geometry, blocks), blocks),
+            (offset_of!(abi::Geometry, blocks), blocks.unwrap_or(default)),
             (offset_of!(abi::Geometry, threads), threads),
-            (offset_of!(abi::Geometry, iteration_per_block), default),
+            (offset_of!(abi::Geometry, iteration_per_block), per_block),
+            (offset_of!(abi::Geometry, most_blocks), most_blocks),
         ]])
     }
 

@@ -21,7 +21,7 @@ impl Cpu<'_, '_> {
             (true, true) => self.each_team(launch, alone, |this| this.fork_threads(op, launch, body)),
             (true, false) if has_threads || is_alone => {
                 let partials = self.accumulators(&launch.reductions);
-                self.each_team(launch, alone, |this| this.run(body, &partials));
+                self.each_team(launch, alone, |this| this.run_with(body, &partials));
                 for partial in &partials {
                     reduction::fold(&mut self.frame.rewriter.b, self.module, partial);
                 }
@@ -30,13 +30,13 @@ impl Cpu<'_, '_> {
             (true, false) => {
                 self.fork(op, launch, body, launch.teams, abi::fork::LEAGUE, |this, launch, partials| {
                     let thread = this.thread();
-                    this.each_team(launch, thread, |this| this.run(body, partials));
+                    this.each_team(launch, thread, |this| this.run_with(body, partials));
                 })
             }
         }
     }
 
-    fn run(&mut self, body: Region, partials: &[Partial]) {
+    fn run_with(&mut self, body: Region, partials: &[Partial]) {
         self.inline(body, &partials.iter().map(|partial| partial.address).collect::<Vec<_>>());
     }
 
@@ -86,7 +86,7 @@ impl Cpu<'_, '_> {
         };
         self.redundant_barriers.extend(self.final_barrier(launch, body));
         self.fork(op, launch, body, launch.threads, bind << abi::fork::BIND_SHIFT, |this, _, partials| {
-            this.run(body, partials)
+            this.run_with(body, partials)
         });
     }
 

@@ -1,6 +1,7 @@
 //! Directives on the host: teams and gangs run on threads, and lanes are SIMD lanes.
 
 mod device;
+mod image;
 mod launch;
 mod outline;
 mod reduce;
@@ -9,18 +10,21 @@ mod schedule;
 mod task;
 
 use abi::Entry;
-pub use device::embed_ptx;
+pub use image::embed_ptx;
 use hashbrown::{HashMap, HashSet};
 use ir::{Access, AliasTag, Body, Module, OpId, OpKind, Region, SymbolId, Type, Value};
-use source::{Diagnostic, SourceMap};
+use source::SourceMap;
 
-use crate::gpu::Kernels;
+use crate::gpu::DeviceCode;
+use crate::runtime::Constants;
 use crate::loops::Member;
 use crate::rewrite::{Lowering, Rewriter, parameter_types};
 use crate::slots::Slots;
 
-pub fn lower(module: &mut Module, sources: &SourceMap, kernels: &Kernels) -> Result<(), Vec<Diagnostic>> {
-    let mut shared = Shared { sources, kernels, strings: HashMap::new(), groups: 0, errors: Vec::new() };
+pub fn lower(module: &mut Module, sources: &SourceMap, device: &DeviceCode) {
+    let mut constants = Constants::new(sources);
+    let image = device.image.as_ref().map(|image| image::add_image(module, &mut constants, image));
+    let mut shared = Shared { constants, device, image, groups: 0 };
     for function in module.symbol_ids() {
         if !module[function].body().is_some_and(|body| body.any(Body::ROOT, &mut OpKind::is_directive)) {
             continue;
@@ -43,16 +47,14 @@ pub fn lower(module: &mut Module, sources: &SourceMap, kernels: &Kernels) -> Res
         module[function].function_mut().expect("it is a function").body = Some(body);
     }
     runtime::rename_routines(module);
-    if shared.errors.is_empty() { Ok(()) } else { Err(shared.errors) }
 }
 
 /// What lasts from one function to the next.
 struct Shared<'m> {
-    sources: &'m SourceMap,
-    kernels: &'m Kernels,
-    strings: HashMap<String, SymbolId>,
+    constants: Constants<'m>,
+    device: &'m DeviceCode,
+    image: Option<SymbolId>,
     groups: u32,
-    errors: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Copy)]
@@ -123,7 +125,7 @@ impl<'s> Lowering<'s> for Cpu<'s, '_> {
             OpKind::Taskgroup { body } => {
                 return self.between(Entry::TaskgroupEnter, Entry::TaskgroupLeave, &[], body);
             }
-            OpKind::Allocate { size } => self.call(Entry::Allocate, &[size])[0],
+            OpKind::Allocate { size, .. } => self.call(Entry::Allocate, &[size])[0],
             OpKind::Release { address } => return drop(self.call(Entry::Release, &[address])),
             OpKind::Offload { offload, body } => return self.offload(op, &offload, body),
             OpKind::Data { device, maps, body } => return self.data(&device, &maps, body),

@@ -104,7 +104,7 @@ impl Cpu<'_, '_> {
 
         let inner = std::mem::replace(&mut self.frame, outer);
         let parent = &self.module[self.function];
-        let line = self.shared.sources.position(span).map_or(0, |position| position.line);
+        let line = self.shared.constants.sources.position(span).map_or(0, |position| position.line);
         let name = format!("{}.{kind}.{line}", parent.name);
         let target = parent.function().and_then(|function| function.attributes.target.clone());
         add_procedure(

@@ -1,12 +1,11 @@
-//! Calling the runtime, and laying out what it reads.
-
-use std::mem::offset_of;
+//! The host's calls of the runtime, and the stack data that they pass.
 
 use abi::Entry;
-use ir::{Bytes, Data, Module, OpKind, Predicate, Relocation, Signature, SymbolId, Type, Value};
+use ir::{Module, OpKind, Predicate, SymbolId, Type, Value};
 
 use super::{Context, Cpu};
 use crate::rewrite::Lowering;
+use crate::runtime::call;
 
 /// Compiled code reaches the routines of `omp.h` and `openacc.h` under private names.
 pub fn rename_routines(module: &mut Module) {
@@ -15,44 +14,6 @@ pub fn rename_routines(module: &mut Module) {
             module.rename(symbol, format!("{}{name}", abi::PREFIX));
         }
     }
-}
-
-pub fn call(b: &mut ir::Builder, module: &mut Module, entry: Entry, arguments: &[Value]) -> Vec<Value> {
-    let types = |scalars: &[abi::Scalar]| -> Vec<Type> {
-        let each = |scalar: &abi::Scalar| match scalar {
-            abi::Scalar::I32 => Type::I32,
-            abi::Scalar::I64 => Type::I64,
-            abi::Scalar::Ptr => Type::PTR,
-        };
-        scalars.iter().map(each).collect()
-    };
-    let results = types(entry.results());
-    let mut signature = Signature::direct(&types(entry.parameters()), &results);
-    if entry == Entry::Allocate {
-        signature.results[0].noalias = true;
-    }
-    let signature = module.signature(signature);
-    let function = module.declare(entry.symbol(), signature, Default::default());
-    b.call(function, signature, arguments, &results).results().collect()
-}
-
-/// The data of a struct of type `T`, whose `numbers` and `pointers` are given in order of offset.
-pub fn struct_data<T>(numbers: &[(usize, &[u8])], pointers: &[(usize, SymbolId)]) -> Data {
-    let mut bytes = vec![0; size_of::<T>()];
-    for &(offset, number) in numbers {
-        bytes[offset..][..number.len()].copy_from_slice(number);
-    }
-    let relocation = |&(offset, symbol): &(usize, SymbolId)| Relocation {
-        offset: offset as u64,
-        symbol,
-        label: None,
-        addend: 0,
-    };
-    Data { bytes: Bytes(bytes), relocations: pointers.iter().map(relocation).collect() }
-}
-
-pub fn string_data(text: &str) -> Data {
-    Data { bytes: Bytes([text.as_bytes(), &[0]].concat()), relocations: Vec::new() }
 }
 
 impl Cpu<'_, '_> {
@@ -110,23 +71,12 @@ impl Cpu<'_, '_> {
     }
 
     pub(super) fn string(&mut self, text: &str) -> SymbolId {
-        *self
-            .shared
-            .strings
-            .entry_ref(text)
-            .or_insert_with(|| self.module.add_constant(".str", string_data(text), 1, 1))
+        self.shared.constants.string(self.module, text)
     }
 
     /// The [`abi::Site`] of the op that is being lowered.
     pub(super) fn site(&mut self) -> Value {
-        let position = self.shared.sources.position(self.b().span);
-        let (file, line, column) = position.map_or(("", 0, 0), |at| (at.file, at.line, at.column));
-        let numbers = [
-            (offset_of!(abi::Site, line), &line.to_le_bytes()[..]),
-            (offset_of!(abi::Site, column), &column.to_le_bytes()),
-        ];
-        let data = struct_data::<abi::Site>(&numbers, &[(offset_of!(abi::Site, file), self.string(file))]);
-        let site = self.module.add_constant(".site", data, align_of::<abi::Site>() as u32, 0);
+        let site = self.shared.constants.site(self.module, self.frame.rewriter.b.span);
         self.b().address_of(site)
     }
 }

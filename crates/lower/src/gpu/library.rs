@@ -1,199 +1,167 @@
-//! The library functions that a kernel may call, and the registers that say where a thread is.
+//! The library functions that device code may call. Each is built in here, comes from NVIDIA's libdevice
+//! or driver, or is written in C in `device.c`.
 
-use ir::{BinaryOp, Builder, Definition, Linkage, Module, OpKind, Predicate, Space, SymbolId, Type, Value};
+use abi::Entry;
+use hashbrown::HashMap;
+use ir::{BinaryOp, Definition, Intrinsic, Module, OpKind, Predicate, Signature, SignatureId, SymbolId, Type, Value, ValueKind};
 
-/// The maths functions that NVIDIA's libdevice has, for `double` and with an `f` for `float`.
+use super::Gpu;
+use super::emit::Emitter;
+use crate::rewrite::Lowering;
+
+/// The maths functions that libdevice has, for `double` and with an `f` for `float`.
 const LIBDEVICE: &[&str] = &[
-    "acos",
-    "acosh",
-    "asin",
-    "asinh",
-    "atan",
-    "atan2",
-    "atanh",
-    "cbrt",
-    "ceil",
-    "copysign",
-    "cos",
-    "cosh",
-    "erf",
-    "erfc",
-    "exp",
-    "exp10",
-    "exp2",
-    "expm1",
-    "fabs",
-    "fdim",
-    "floor",
-    "fma",
-    "fmax",
-    "fmin",
-    "fmod",
-    "frexp",
-    "hypot",
-    "ilogb",
-    "j0",
-    "j1",
-    "jn",
-    "ldexp",
-    "lgamma",
-    "llrint",
-    "llround",
-    "log",
-    "log10",
-    "log1p",
-    "log2",
-    "logb",
-    "modf",
-    "nearbyint",
-    "nextafter",
-    "pow",
-    "remainder",
-    "remquo",
-    "rint",
-    "round",
-    "scalbn",
-    "sin",
-    "sincos",
-    "sinh",
-    "sqrt",
-    "tan",
-    "tanh",
-    "tgamma",
-    "trunc",
-    "y0",
-    "y1",
-    "yn",
+    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "ceil", "copysign", "cos", "cosh", "erf", "erfc",
+    "exp", "exp10", "exp2", "expm1", "fabs", "fdim", "floor", "fma", "fmax", "fmin", "fmod", "frexp", "hypot", "ilogb",
+    "j0", "j1", "jn", "ldexp", "lgamma", "llrint", "llround", "log", "log10", "log1p", "log2", "logb", "modf",
+    "nearbyint", "nextafter", "pow", "remainder", "remquo", "rint", "round", "scalbn", "sin", "sincos", "sinh", "sqrt",
+    "tan", "tanh", "tgamma", "trunc", "y0", "y1", "yn",
 ];
+
+/// What the names in `device.c` start with.
+const SUBSTITUTE: &str = "__device_";
 
 /// The values of `acc_device_not_host` and `acc_device_nvidia` in `openacc.h`.
 const ACC_DEVICE_TYPES: [i64; 2] = [4, 5];
 
-/// The special registers, each as an `i32`.
-#[derive(Clone, Copy)]
-pub struct Registers {
-    pub thread: Value,
-    pub threads: Value,
-    pub block: Value,
-    pub blocks: Value,
+/// The function of `device.c` that stands for one that the program does not define.
+pub fn substitute(module: &Module, symbol: SymbolId) -> Option<SymbolId> {
+    module.lookup(&format!("{SUBSTITUTE}{}", module[symbol].name)).filter(|_| !module[symbol].is_defined())
 }
 
-impl Registers {
-    pub fn read(b: &mut Builder) -> Registers {
-        let [thread, threads, block, blocks] = ["tid", "ntid", "ctaid", "nctaid"].map(|register| {
-            b.value(
-                OpKind::Target { name: format!("nvvm.read.ptx.sreg.{register}.x"), arguments: Vec::new() },
-                Type::I32,
-            )
-        });
-        Registers { thread, threads, block, blocks }
+/// Adds the functions of `library`, which has no variables and no alias types.
+pub fn import(module: &mut Module, library: &Module) {
+    let mut ids = HashMap::new();
+    for (id, symbol) in library.symbols() {
+        let signature = module.signature(library[symbol.function().expect("it has only functions").signature].clone());
+        // The program may use a library function's name for something of its own.
+        let name = if symbol.is_defined() { symbol.name.clone() } else { format!("{}{}", abi::PREFIX, symbol.name) };
+        ids.insert(id, module.declare(&name, signature, Default::default()));
+    }
+    for (id, symbol) in library.symbols() {
+        let Some(mut body) = symbol.body().cloned() else { continue };
+        for value in body.values.values_mut() {
+            if let ValueKind::Symbol(symbol) = &mut value.kind {
+                *symbol = ids[symbol];
+            }
+        }
+        for op in body.ops.values_mut() {
+            if let OpKind::Call { signature, .. } = &mut op.kind {
+                *signature = module.signature(library[*signature].clone());
+            }
+        }
+        if let Definition::Function(function) = &mut module[ids[&id]].definition {
+            function.body = Some(Box::new(body));
+        }
     }
 }
 
-pub fn add_shared(module: &mut Module, name: &str, size: u64, align: u32) -> SymbolId {
-    let variable = ir::Variable {
-        size,
-        align,
-        space: Space::Block,
-        data: Some(ir::Data::default()),
-        ..Default::default()
-    };
-    module.add_internal(
-        &format!("{name}_{}", module.symbol_ids().count()),
-        Default::default(),
-        Linkage::Internal,
-        Definition::Variable(variable),
-    )
-}
-
-/// Two `i32`s in shared memory that say how a kernel uses its grid, for the OpenMP routines. Every thread
-/// stores the same values before it can read them, and an unread store is optimised away.
-pub struct Shape {
-    /// Zero if each thread of the grid is a team.
-    pub team_size: SymbolId,
-    pub teams: SymbolId,
-}
-
-impl Shape {
-    pub fn new(module: &mut Module) -> Shape {
-        Shape { team_size: add_shared(module, "team_size", 4, 4), teams: add_shared(module, "teams", 4, 4) }
+impl Emitter<'_, '_> {
+    fn call_external(&mut self, name: &str, signature: SignatureId, arguments: &[Value]) -> Vec<Value> {
+        let module = &mut self.program.module;
+        let results: Vec<_> = module[signature].results.iter().map(|result| result.ty).collect();
+        let function = module.declare(name, signature, Default::default());
+        self.rewriter.b.call(function, signature, arguments, &results).results().collect()
     }
-}
 
-/// Gives an undefined function its meaning on the device, if it has one there.
-pub fn define(module: &mut Module, id: SymbolId, shape: &Shape) -> bool {
-    let name = module[id].name.clone();
-    if LIBDEVICE
-        .iter()
-        .any(|&known| name.strip_prefix(known).is_some_and(|suffix| matches!(suffix, "" | "f")))
-    {
-        module.rename(id, format!("__nv_{name}"));
-        return true;
+    fn call_plain(&mut self, name: &str, arguments: &[Value], results: &[Type]) -> Vec<Value> {
+        let types: Vec<_> = arguments.iter().map(|&argument| self.rewriter.b.ty(argument)).collect();
+        let signature = self.program.module.signature(Signature::direct(&types, results));
+        self.call_external(name, signature, arguments)
     }
-    let Some(function) = module[id].function() else { return false };
-    let signature = &module[function.signature];
-    let parameters: Vec<_> = signature.parameters.iter().map(|parameter| parameter.ty).collect();
-    let mut b = Builder::new(&parameters, module[id].span);
-    let Some(result) = routine(&mut b, &name, &parameters, shape) else { return false };
-    if signature.variadic.is_some() || !signature.results.iter().map(|each| each.ty).eq([b.ty(result)]) {
-        return false;
-    }
-    b.effect(OpKind::Return { values: vec![result] });
-    let function = module[id].function_mut().expect("it is a function");
-    (function.body, function.attributes.inlining) = (Some(Box::new(b.body)), ir::Inlining::Always);
-    true
-}
 
-fn routine(b: &mut Builder, name: &str, parameters: &[Type], shape: &Shape) -> Option<Value> {
-    let registers = Registers::read(b);
-    let [team_size, teams] = [shape.team_size, shape.teams].map(|symbol| {
-        let address = b.address_of(symbol);
-        b.load_aligned(Type::I32, address)
-    });
-    let (thread_is_team, zero, one) = (b.compare_to(Predicate::Eq, team_size, 0), b.i32(0), b.i32(1));
-    Some(match (name, parameters) {
-        ("omp_is_initial_device", []) => zero,
-        ("omp_get_thread_num", []) => b.select(thread_is_team, zero, registers.thread),
-        ("omp_get_num_threads", []) => b.select(thread_is_team, one, team_size),
-        ("omp_get_num_teams", []) => teams,
-        ("omp_get_team_num", []) => {
-            let before = b.binary(BinaryOp::Mul, registers.block, registers.threads);
-            let in_grid = b.binary(BinaryOp::Add, before, registers.thread);
-            b.select(thread_is_team, in_grid, registers.block)
+    /// `malloc` or `free`.
+    pub fn call_heap(&mut self, name: &str, argument: Value, results: &[Type]) -> Vec<Value> {
+        self.program.image.flags |= abi::image::USES_HEAP;
+        let simulated = if name == "free" { Entry::SimFree } else { Entry::SimAllocate };
+        self.call_plain(if self.program.gpu == Gpu::Nvptx { name } else { simulated.symbol() }, &[argument], results)
+    }
+
+    pub fn allocate_or_trap(&mut self, size: Value) -> Value {
+        let one = self.b().i64(1);
+        let size = self.b().apply(Intrinsic::UnsignedMax, &[size, one]);
+        let address = self.call_heap("malloc", size, &[Type::PTR])[0];
+        let has_failed = self.b().compare_to(Predicate::Eq, address, 0);
+        let after = self.b().when(has_failed);
+        self.b().intrinsic(Intrinsic::Trap, &[], &[]);
+        self.b().start(after);
+        address
+    }
+
+    /// The driver's `vprintf` takes the arguments packed at their own alignments.
+    fn printf(&mut self, arguments: &[Value]) -> Vec<Value> {
+        let (b, mut size) = (self.b(), 0u64);
+        let buffer = b.alloca(16 * arguments.len() as u64, 16);
+        for &argument in &arguments[1..] {
+            let offset = size.next_multiple_of(b.ty(argument).size());
+            let field = b.field(buffer, offset);
+            b.store_aligned(argument, field);
+            size = offset + b.ty(argument).size();
         }
-        ("acc_on_device", [Type::I32]) => {
-            let [not_host, nvidia] =
-                ACC_DEVICE_TYPES.map(|ty| b.compare_to(Predicate::Eq, b.argument(0), ty));
-            let is_here = b.binary(BinaryOp::Or, not_host, nvidia);
-            b.resize(is_here, Type::I32, false)
+        self.call_plain("vprintf", &[arguments[0], buffer], &[Type::I32])
+    }
+
+    /// Emits a call of a function that the program does not define, if the device has it.
+    pub fn library_call(&mut self, symbol: SymbolId, arguments: &[Value], signature: SignatureId) -> Option<Vec<Value>> {
+        let host = self.program.host;
+        let name = Some(&host[symbol]).filter(|symbol| !symbol.is_defined())?.name.trim_start_matches(abi::PREFIX);
+        let types: Vec<_> = arguments.iter().map(|&argument| self.rewriter.b.ty(argument)).collect();
+        let results: Vec<_> = host[signature].results.iter().map(|result| result.ty).collect();
+        let is_real = self.program.gpu == Gpu::Nvptx;
+        if results == [Type::I32]
+            && let Some(answer) = self.query(name, arguments)
+        {
+            return Some(vec![self.b().resize(answer, Type::I32, false)]);
         }
-        ("abs" | "labs" | "llabs", &[ty @ (Type::I32 | Type::I64)]) => {
-            let (value, zero) = (b.argument(0), b.zero(ty));
-            let (is_negative, negated) =
-                (b.compare(Predicate::SLt, value, zero), b.binary(BinaryOp::Sub, zero, value));
-            b.select(is_negative, negated, value)
+        if LIBDEVICE.iter().any(|&known| name.strip_prefix(known).is_some_and(|suffix| matches!(suffix, "" | "f"))) {
+            let name = if is_real { format!("__nv_{name}") } else { name.into() };
+            let call = |this: &mut Self| this.call_plain(&name, arguments, &results);
+            return Some(if types.contains(&Type::PTR) { self.once_with_results(&results, call) } else { call(self) });
         }
-        ("memcpy", [Type::PTR, Type::PTR, Type::I64]) => {
-            b.effect(OpKind::Copy {
-                to: b.argument(0),
-                from: b.argument(1),
-                size: b.argument(2),
-                align: 1,
-                volatile: false,
-            });
-            b.argument(0)
-        }
-        ("memset", [Type::PTR, Type::I32, Type::I64]) => {
-            let byte = b.resize(b.argument(1), Type::I8, false);
-            b.effect(OpKind::Fill {
-                to: b.argument(0),
-                byte,
-                size: b.argument(2),
-                align: 1,
-                volatile: false,
-            });
-            b.argument(0)
-        }
-        _ => return None,
-    })
+        let effect: &dyn Fn(&mut Self) -> Vec<Value> = match (name, &types[..], &results[..]) {
+            ("malloc", [Type::I64], [Type::PTR]) | ("free", [Type::PTR], []) => &|this| this.call_heap(name, arguments[0], &results),
+            ("printf", [Type::PTR, ..], [Type::I32]) if is_real => &|this| this.printf(arguments),
+            ("__assert_fail", [Type::PTR, Type::PTR, Type::I32, Type::PTR], []) if is_real => &|this| {
+                let character_size = this.b().i64(1);
+                this.call_plain("__assertfail", &[arguments, &[character_size]].concat(), &[])
+            },
+            ("printf", [Type::PTR, ..], [Type::I32]) | ("__assert_fail", [_, _, _, _], []) => &|this| this.call_external(name, signature, arguments),
+            ("abort" | "exit" | "_Exit", _, []) => &|this| this.b().intrinsic(Intrinsic::Trap, &[], &[]).results().collect(),
+            ("memcpy", [Type::PTR, Type::PTR, Type::I64], [Type::PTR]) => &|this| {
+                this.b().effect(OpKind::Copy { to: arguments[0], from: arguments[1], size: arguments[2], align: 1, volatile: false });
+                vec![arguments[0]]
+            },
+            ("memset", [Type::PTR, Type::I32, Type::I64], [Type::PTR]) => &|this| {
+                let byte = this.b().resize(arguments[1], Type::I8, false);
+                this.b().effect(OpKind::Fill { to: arguments[0], byte, size: arguments[2], align: 1, volatile: false });
+                vec![arguments[0]]
+            },
+            _ => return None,
+        };
+        Some(self.once_with_results(&results, effect))
+    }
+
+    /// The routines that say where the caller stands.
+    fn query(&mut self, name: &str, arguments: &[Value]) -> Option<Value> {
+        let (context, b) = (self.context, &mut self.rewriter.b);
+        Some(match (name, arguments) {
+            ("omp_is_initial_device" | "omp_get_dynamic" | "omp_get_cancellation", []) => b.i32(0),
+            ("omp_get_thread_num", []) => context.thread.index,
+            ("omp_get_num_threads", []) => context.thread.count,
+            ("omp_get_team_num", []) => context.team.index,
+            ("omp_get_num_teams", []) => context.team.count,
+            ("omp_get_level", []) => context.level,
+            ("omp_in_parallel" | "omp_get_active_level", []) => b.compare_to(Predicate::UGt, context.thread.count, 1),
+            ("omp_get_max_active_levels" | "omp_get_supported_active_levels", []) => b.i32(1),
+            ("omp_get_max_threads" | "omp_get_thread_limit" | "omp_get_num_procs", []) => {
+                let threads = super::machine::Registers::read(b).threads;
+                super::least_limit(b, &[Some(threads), self.thread_limit].into_iter().flatten().collect::<Vec<_>>())
+            }
+            ("acc_on_device", &[ty]) if b.ty(ty) == Type::I32 => {
+                let [not_host, nvidia] = ACC_DEVICE_TYPES.map(|known| b.compare_to(Predicate::Eq, ty, known));
+                b.binary(BinaryOp::Or, not_host, nvidia)
+            }
+            _ => return None,
+        })
+    }
 }

@@ -1,20 +1,20 @@
-//! An NVIDIA GPU. Everything runs on the default stream of the device's primary context, which CUDA
-//! libraries in the same program share.
+//! An NVIDIA GPU, through its primary context, which CUDA libraries in the same program share. Each host
+//! thread works on a stream of its own, so the threads that carry `async` queues run side by side.
 
 use std::ffi::{CStr, c_int, c_void};
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
-use abi::{Geometry, Kernel, SCRATCH_HEADER, WARP_SIZE};
+use abi::{Geometry, Image, Kernel, SCRATCH_HEADER, image};
 use hashbrown::HashMap;
 
-use super::driver::{self, Driver, Handle};
-use super::{Backend, Result};
+use super::driver::{self, Driver, Handle, THREAD_STREAM};
+use super::pool::Pool;
+use super::{Backend, Limits, Result, images, lock};
 
 /// The compiler writes PTX for `sm_70`.
 const OLDEST_COMPUTE_MAJOR: c_int = 7;
-const DEFAULT_BLOCK_SIZE: u32 = 256;
+/// Device code that calls `malloc` gets one part in this many of the memory.
+const HEAP_SHARE: usize = 8;
 
 pub struct Gpu {
     driver: &'static Driver,
@@ -22,17 +22,25 @@ pub struct Gpu {
     /// How many threads the device runs at once.
     capacity: u64,
     context: OnceLock<Result<Handle>>,
-    /// Held for the whole of a launch, which owns the scratch memory.
-    launcher: Mutex<Launcher>,
+    code: Mutex<Code>,
+    pool: Mutex<Pool>,
+    /// Scratch memory that no launch is using, each with its size.
+    scratch: Mutex<Vec<(usize, usize)>>,
 }
 
+/// What has been loaded. The keys are the addresses of images and kernels, which are never unloaded.
 #[derive(Default)]
-struct Launcher {
-    modules: HashMap<usize, Handle>,
+struct Code {
+    modules: HashMap<usize, Module>,
     /// Each with the most threads that its blocks can have.
     functions: HashMap<usize, (Handle, u32)>,
-    /// Address and size.
-    scratch: Option<(usize, usize)>,
+}
+
+/// An image, linked with those whose functions it may call.
+struct Module {
+    handle: Handle,
+    /// The images that have links, each with its table's address and contents.
+    tables: Vec<(&'static Image, usize, Vec<usize>)>,
 }
 
 /// The usable GPUs: at least one, or else the reason.
@@ -57,7 +65,9 @@ pub fn discover() -> Result<Vec<Gpu>> {
                     device,
                     capacity,
                     context: OnceLock::new(),
-                    launcher: Mutex::default(),
+                    code: Mutex::default(),
+ pool: Mutex::default(),
+ scratch: Mutex::default(),
                 });
             }
         }
@@ -69,97 +79,121 @@ pub fn discover() -> Result<Vec<Gpu>> {
     }
 }
 
-/// A number for an image or a kernel. Its address would not do, as another library may be loaded there.
-fn identity(state: &AtomicPtr<c_void>) -> usize {
-    static NEXT: AtomicUsize = AtomicUsize::new(1);
-    let assign =
-        |id: *mut c_void| id.is_null().then(|| std::ptr::without_provenance_mut(NEXT.fetch_add(1, Relaxed)));
-    let _ = state.fetch_update(Relaxed, Relaxed, assign);
-    state.load(Relaxed).addr()
-}
-
-/// The number of blocks and of threads in each.
-pub(super) fn shape(geometry: &Geometry, max_threads: u32, capacity: u64, has_scratch: bool) -> (u32, u32) {
-    let wanted = if geometry.threads == 0 { DEFAULT_BLOCK_SIZE } else { geometry.threads };
-    let threads = (wanted.min(max_threads) / WARP_SIZE).max(1) * WARP_SIZE;
-    let wave = (capacity / u64::from(threads)).max(1);
-    let per_block = if geometry.iteration_per_block != 0 { 1 } else { threads.into() };
-    // One block combines the partial results of all the others, so a kernel with scratch gets few.
-    let waves = if has_scratch { 2 } else { 256 };
-    let blocks = match (geometry.blocks, geometry.iterations) {
-        (0, 0) => wave,
-        (0, iterations) => iterations.div_ceil(per_block).min(wave * waves),
-        (blocks, _) => blocks.into(),
-    };
-    (blocks.min(i32::MAX as u64) as u32, threads)
-}
-
 impl Gpu {
     /// Makes the context current. That is done for every operation, since the program may have changed it.
     fn enter(&self) -> Result<&'static Driver> {
         let driver = self.driver;
         let context = self.context.get_or_init(|| {
-            let mut context = 0;
-            // SAFETY: the device came from the driver.
-            let status = unsafe { (driver.retain_primary_context)(&mut context, self.device) };
-            driver.check(status, "open the GPU").map(|()| context)
+            let (mut context, mut free, mut total) = (0, 0, 0);
+            // SAFETY: the device came from the driver, and the calls write only to these integers.
+            unsafe {
+                driver.check((driver.retain_primary_context)(&mut context, self.device), "open the GPU")?;
+                if images().iter().any(|each| each.flags & image::USES_HEAP != 0) {
+                    driver.check((driver.set_context)(context), "select the GPU")?;
+                    driver.check((driver.memory)(&mut free, &mut total), "query the GPU's memory")?;
+                    driver.check((driver.set_limit)(driver::LIMIT_HEAP_SIZE, free / HEAP_SHARE), "make a heap on the GPU")?;
+                }
+            }
+            Ok(context)
         });
         // SAFETY: the context is never released.
         driver.check(unsafe { (driver.set_context)(context.clone()?) }, "select the GPU")?;
         Ok(driver)
     }
 
-    unsafe fn load_module(&self, image: &abi::Image) -> Result<Handle> {
+    /// Waits for what the calling thread has just started.
+    fn finish(&self, started: driver::Status, action: &str) -> Result<()> {
+        self.driver.check(started, action)?;
+        // SAFETY: the stream always exists.
+        self.driver.check(unsafe { (self.driver.synchronize)(THREAD_STREAM) }, action)
+    }
+
+    fn load(&self, image: &'static Image) -> Result<Module> {
+        let driver = self.driver;
+        let mut parts = images();
+        parts.retain(|&other| std::ptr::eq(other, image) || (image.flags & image::IMPORTS != 0 && other.flags & image::EXPORTS != 0));
         let mut log = vec![0u8; 16 << 10];
         let mut options = [driver::JIT_ERROR_LOG, driver::JIT_ERROR_LOG_SIZE];
         // A size is passed in the place of a pointer. The log's last byte stays zero.
         let mut values = [log.as_mut_ptr().cast(), std::ptr::without_provenance_mut(log.len() - 1)];
-        let mut module = 0;
-        // SAFETY: the image is NUL-terminated text, and both arrays have two entries.
-        let status = unsafe {
-            (self.driver.load_module)(&mut module, image.ptx, 2, options.as_mut_ptr(), values.as_mut_ptr())
+        let (options, values, none) = (options.as_mut_ptr(), values.as_mut_ptr(), std::ptr::null_mut());
+        let check = |status| driver.check(status, "load the program's GPU code");
+        let mut handle = 0;
+        // SAFETY: each image is NUL-terminated text, both arrays have two entries and outlive the link, and
+        // the linked code lives until the link is destroyed.
+        let mut load = || unsafe {
+            if parts.len() == 1 {
+                return check((driver.load_module)(&mut handle, image.ptx, 2, options, values));
+            }
+            let (mut link, mut code, mut size) = (0, std::ptr::null(), 0);
+            check((driver.start_link)(2, options, values, &mut link))?;
+            for part in &parts {
+                let size = CStr::from_ptr(part.ptx).count_bytes() + 1;
+                check((driver.add_to_link)(link, driver::JIT_INPUT_PTX, part.ptx, size, c"object".as_ptr(), 0, none, none.cast()))?;
+            }
+            check((driver.finish_link)(link, &mut code, &mut size))?;
+            check((driver.load_module)(&mut handle, code, 0, none, none.cast()))?;
+            check((driver.destroy_link)(link))
         };
-        self.driver.check(status, "load the program's GPU code").map(|()| module).map_err(|message| {
+        load().map_err(|message| {
             let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
-            format!("{message}\n{log}").trim_end().into()
-        })
+            format!("{message}\n{log}").trim_end().to_owned()
+        })?;
+        let table = |part: &'static Image| {
+            let (mut address, mut size) = (0, 0);
+            // SAFETY: the name is a C string, and the module is loaded.
+            check(unsafe { (driver.variable)(&mut address, &mut size, handle, part.table_name) }).map(|()| (part, address, Vec::new()))
+        };
+        Ok(Module { handle, tables: parts.into_iter().filter(|part| part.link_count != 0).map(table).collect::<Result<_>>()? })
     }
 
-    unsafe fn function(&self, launcher: &mut Launcher, kernel: &Kernel) -> Result<(Handle, u32)> {
-        let driver = self.driver;
-        if let Some(&function) = launcher.functions.get(&identity(&kernel.state)) {
+    /// Loads a kernel if it is new, and brings its tables of links up to date.
+    unsafe fn prepare(&self, kernel: &Kernel, links: &dyn Fn(&Image) -> Vec<usize>) -> Result<(Handle, u32)> {
+        let (driver, code) = (self.driver, &mut *lock(&self.code));
+        // SAFETY: a kernel points to its image, which is static data.
+        let image = unsafe { &*kernel.image };
+        let module = match code.modules.entry(kernel.image.addr()) {
+            hashbrown::hash_map::Entry::Occupied(entry) => entry.into_mut(),
+            hashbrown::hash_map::Entry::Vacant(entry) => entry.insert(self.load(image)?),
+        };
+        for (image, address, contents) in &mut module.tables {
+            let wanted = links(image);
+            if *contents != wanted {
+                // SAFETY: the bytes are the vector's.
+                unsafe { self.upload(*address, wanted.as_ptr().cast(), size_of_val(&wanted[..]))? };
+                *contents = wanted;
+            }
+        }
+        let key = std::ptr::from_ref(kernel).addr();
+        if let Some(&function) = code.functions.get(&key) {
             return Ok(function);
         }
-        let (mut function, mut max_threads) = (0, 0);
-        // SAFETY: a kernel points to its image and to its name, and the handles come from the driver.
+        let (mut function, mut most_threads) = (0, 0);
+        // SAFETY: a kernel points to its name, and the handles come from the driver.
         unsafe {
-            let image = &*kernel.image;
-            let module = match launcher.modules.entry(identity(&image.state)) {
-                hashbrown::hash_map::Entry::Occupied(entry) => *entry.get(),
-                hashbrown::hash_map::Entry::Vacant(entry) => *entry.insert(self.load_module(image)?),
-            };
-            driver
-                .check((driver.function)(&mut function, module, kernel.name), "find the region's kernel")?;
-            let status =
-                (driver.function_attribute)(&mut max_threads, driver::FUNCTION_MAX_THREADS, function);
+            driver.check((driver.function)(&mut function, module.handle, kernel.name), "find the region's kernel")?;
+            let status = (driver.function_attribute)(&mut most_threads, driver::FUNCTION_MAX_THREADS, function);
             driver.check(status, "query the region's kernel")?;
         }
-        launcher.functions.insert(identity(&kernel.state), (function, max_threads as u32));
-        Ok((function, max_threads as u32))
+        Ok(*code.functions.entry(key).or_insert((function, most_threads as u32)))
     }
 
-    fn scratch(&self, launcher: &mut Launcher, size: usize) -> Result<usize> {
-        if let Some((address, _)) = launcher.scratch.take_if(|&mut (_, held)| held < size) {
-            self.free(address)?;
-        }
-        if let Some((address, _)) = launcher.scratch {
-            return Ok(address);
+    fn take_scratch(&self, size: usize) -> Result<(usize, usize)> {
+        let spare = lock(&self.scratch).pop();
+        match spare {
+            Some(spare @ (_, held)) if held >= size => return Ok(spare),
+            Some((address, _)) => self.free(address)?,
+            None => {}
         }
         let size = size.max(1 << 16);
         let address = self.allocate(size)?.ok_or("the device has no memory left for partial results")?;
-        self.zero(address, SCRATCH_HEADER as usize)?;
-        launcher.scratch = Some((address, size));
-        Ok(address)
+        self.zero(address, SCRATCH_HEADER as usize).map(|()| (address, size))
+    }
+
+    fn release(&self, addresses: Vec<usize>) -> Result<()> {
+        // SAFETY: the driver checks device addresses.
+        let free = |address| self.enter().and_then(|driver| driver.check(unsafe { (driver.free)(address) }, "free GPU memory"));
+        addresses.into_iter().try_for_each(free)
     }
 }
 
@@ -169,59 +203,60 @@ impl Backend for Gpu {
     }
 
     fn allocate(&self, size: usize) -> Result<Option<usize>> {
-        let (driver, mut address) = (self.enter()?, 0);
-        // SAFETY: the call only writes the address.
-        match unsafe { (driver.allocate)(&mut address, size) } {
-            driver::OUT_OF_MEMORY => Ok(None),
-            status => driver.check(status, "allocate GPU memory").map(|()| Some(address)),
+        let (pool, size) = (&mut *lock(&self.pool), Pool::rounded(size));
+        if let Some(address) = pool.reuse(size) {
+            return Ok(Some(address));
         }
+        let (driver, mut address) = (self.enter()?, 0);
+        for _ in 0..2 {
+            // SAFETY: the call only writes the address.
+            match unsafe { (driver.allocate)(&mut address, size) } {
+                driver::OUT_OF_MEMORY => self.release(pool.drain())?,
+                status => {
+                    driver.check(status, "allocate GPU memory")?;
+                    pool.note(address, size);
+                    return Ok(Some(address));
+                }
+            }
+        }
+        Ok(None)
     }
 
     fn free(&self, address: usize) -> Result<()> {
-        let driver = self.enter()?;
-        // SAFETY: the driver checks device addresses.
-        driver.check(unsafe { (driver.free)(address) }, "free GPU memory")
+        self.release(lock(&self.pool).keep(address))
     }
 
     fn zero(&self, address: usize, size: usize) -> Result<()> {
-        let driver = self.enter()?;
         // SAFETY: the driver checks device addresses.
-        driver.check(unsafe { (driver.fill)(address, 0, size) }, "clear GPU memory")
+        self.finish(unsafe { (self.enter()?.fill)(address, 0, size, THREAD_STREAM) }, "clear GPU memory")
     }
 
     unsafe fn upload(&self, to: usize, from: *const u8, size: usize) -> Result<()> {
-        let driver = self.enter()?;
         // SAFETY: the caller vouches for the host bytes.
-        driver.check(unsafe { (driver.upload)(to, from, size) }, "copy to the GPU")
+        self.finish(unsafe { (self.enter()?.upload)(to, from, size, THREAD_STREAM) }, "copy to the GPU")
     }
 
     unsafe fn download(&self, to: *mut u8, from: usize, size: usize) -> Result<()> {
-        let driver = self.enter()?;
         // SAFETY: the caller vouches for the host bytes.
-        driver.check(unsafe { (driver.download)(to, from, size) }, "copy from the GPU")
+        self.finish(unsafe { (self.enter()?.download)(to, from, size, THREAD_STREAM) }, "copy from the GPU")
     }
 
-    unsafe fn launch(&self, kernel: &Kernel, parameters: &[*mut c_void], geometry: &Geometry) -> Result<()> {
+    unsafe fn launch(&self, kernel: &Kernel, parameters: &[*mut c_void], geometry: &Geometry, links: &dyn Fn(&Image) -> Vec<usize>) -> Result<()> {
         let driver = self.enter()?;
-        let launcher = &mut *self.launcher.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: the caller vouches for the kernel.
-        let (function, max_threads) = unsafe { self.function(launcher, kernel)? };
-        let has_scratch = kernel.scratch_per_block != 0;
-        let (blocks, threads) = shape(geometry, max_threads, self.capacity, has_scratch);
-        let mut parameters = parameters.to_vec();
-        let mut scratch;
-        if has_scratch {
-            let size = kernel.scratch_per_block.saturating_mul(blocks.into()).saturating_add(SCRATCH_HEADER);
-            scratch = self.scratch(launcher, size as usize)?;
-            parameters.push((&raw mut scratch).cast());
-        }
+        let (function, most_threads) = unsafe { self.prepare(kernel, links)? };
+        let (limits, has_scratch) = (Limits { default_threads: 256, most_threads, wave: self.capacity, most_waves: 256 }, kernel.scratch_per_block != 0);
+        let (blocks, threads) = limits.shape(geometry, has_scratch);
+        let size = kernel.scratch_per_block.saturating_mul(blocks.into()).saturating_add(SCRATCH_HEADER);
+        let mut scratch = has_scratch.then(|| self.take_scratch(size as usize)).transpose()?;
+        let mut parameters: smallvec::SmallVec<[_; 16]> = parameters.into();
+        parameters.extend(scratch.as_mut().map(|(address, _)| std::ptr::from_mut(address).cast()));
         let none = std::ptr::null_mut();
         let parameters = if parameters.is_empty() { none } else { parameters.as_mut_ptr() };
         // SAFETY: the caller vouches for the parameters, which the driver copies during the call.
-        unsafe {
-            let status = (driver.launch)(function, blocks, 1, 1, threads, 1, 1, 0, 0, parameters, none);
-            driver.check(status, "launch the region on the GPU")?;
-            driver.check((driver.synchronize)(), "finish the region on the GPU")
-        }
+        let started = unsafe { (driver.launch)(function, blocks, 1, 1, threads, 1, 1, 0, THREAD_STREAM, parameters, none) };
+        self.finish(started, "run the region on the GPU")?;
+        lock(&self.scratch).extend(scratch);
+        Ok(())
     }
 }

@@ -17,11 +17,16 @@ pub const DEVICE_MULTIPROCESSORS: c_int = 16;
 pub const DEVICE_THREADS_PER_MULTIPROCESSOR: c_int = 39;
 pub const DEVICE_COMPUTE_MAJOR: c_int = 75;
 pub const FUNCTION_MAX_THREADS: c_int = 0;
+pub const LIMIT_HEAP_SIZE: c_int = 2;
+pub const JIT_INPUT_PTX: c_int = 1;
 pub const JIT_ERROR_LOG: c_int = 5;
 pub const JIT_ERROR_LOG_SIZE: c_int = 6;
 
 /// A context, module, function or stream, all of which any thread may use.
 pub type Handle = usize;
+
+/// The stream that each host thread has to itself.
+pub const THREAD_STREAM: Handle = 2;
 
 macro_rules! driver {
     ($($field:ident = $symbol:literal($($parameter:ty),*);)*) => {
@@ -61,13 +66,20 @@ driver! {
     device_attribute = c"cuDeviceGetAttribute"(&mut c_int, c_int, c_int);
     retain_primary_context = c"cuDevicePrimaryCtxRetain"(&mut Handle, c_int);
     set_context = c"cuCtxSetCurrent"(Handle);
-    synchronize = c"cuCtxSynchronize"();
+    set_limit = c"cuCtxSetLimit"(c_int, usize);
+    synchronize = c"cuStreamSynchronize"(Handle);
+    memory = c"cuMemGetInfo_v2"(&mut usize, &mut usize);
     allocate = c"cuMemAlloc_v2"(&mut usize, usize);
     free = c"cuMemFree_v2"(usize);
-    fill = c"cuMemsetD8_v2"(usize, u8, usize);
-    upload = c"cuMemcpyHtoD_v2"(usize, *const u8, usize);
-    download = c"cuMemcpyDtoH_v2"(*mut u8, usize, usize);
+    fill = c"cuMemsetD8Async"(usize, u8, usize, Handle);
+    upload = c"cuMemcpyHtoDAsync_v2"(usize, *const u8, usize, Handle);
+    download = c"cuMemcpyDtoHAsync_v2"(*mut u8, usize, usize, Handle);
     load_module = c"cuModuleLoadDataEx"(&mut Handle, *const c_char, c_uint, *mut c_int, *mut *mut c_void);
+    start_link = c"cuLinkCreate_v2"(c_uint, *mut c_int, *mut *mut c_void, &mut Handle);
+    add_to_link = c"cuLinkAddData_v2"(Handle, c_int, *const c_char, usize, *const c_char, c_uint, *mut c_int, *mut *mut c_void);
+    finish_link = c"cuLinkComplete"(Handle, &mut *const c_char, &mut usize);
+    destroy_link = c"cuLinkDestroy"(Handle);
+    variable = c"cuModuleGetGlobal_v2"(&mut usize, &mut usize, Handle, *const c_char);
     function = c"cuModuleGetFunction"(&mut Handle, Handle, *const c_char);
     function_attribute = c"cuFuncGetAttribute"(&mut c_int, c_int, Handle);
     launch = c"cuLaunchKernel"(

@@ -2,16 +2,20 @@
 
 mod cuda;
 mod driver;
+mod grid;
+mod pool;
 mod present;
+mod sim;
 #[cfg(test)]
 mod tests;
 
 use std::cell::Cell;
 use std::ffi::c_void;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use self::grid::Limits;
 use self::present::{Data, Table};
 use crate::settings::{DeviceType, Offload, settings};
 
@@ -29,11 +33,13 @@ pub trait Backend: Send + Sync {
     fn zero(&self, address: usize, size: usize) -> Result<()>;
     unsafe fn upload(&self, to: usize, from: *const u8, size: usize) -> Result<()>;
     unsafe fn download(&self, to: *mut u8, from: usize, size: usize) -> Result<()>;
+    /// `links` gives the contents of an image's table of links.
     unsafe fn launch(
         &self,
         kernel: &abi::Kernel,
         parameters: &[*mut c_void],
         geometry: &abi::Geometry,
+        links: &dyn Fn(&abi::Image) -> Vec<usize>,
     ) -> Result<()>;
 }
 
@@ -53,23 +59,65 @@ impl Device {
 
     /// Locks the present table, so that each directive's clauses act as one step.
     pub(crate) fn data(&self) -> Data<'_> {
-        Data { backend: self.backend(), table: self.table.lock().unwrap_or_else(PoisonError::into_inner) }
+        let mut data = Data { backend: self.backend(), table: lock(&self.table) };
+        data.declare(&lock(&VARIABLES)).unwrap_or_else(|message| crate::report::fatal(message));
+        data
+    }
+
+    pub(crate) unsafe fn launch(&self, kernel: &abi::Kernel, parameters: &[*mut c_void], geometry: &abi::Geometry) -> Result<()> {
+        let links = |image: &abi::Image| {
+            // SAFETY: an image has as many links as it says.
+            let links = unsafe { std::slice::from_raw_parts(image.links, image.link_count as usize) };
+            let on_device = |link: &abi::Extent| link.start.addr().wrapping_add(self.data().distance(link.start.addr(), link.size as usize).unwrap_or(0));
+            links.iter().map(on_device).collect()
+        };
+        // SAFETY: the caller's guarantee.
+        unsafe { self.backend.launch(kernel, parameters, geometry, &links) }
     }
 }
 
-static HAS_DEVICE_CODE: AtomicBool = AtomicBool::new(false);
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
-pub fn note_device_code() {
-    HAS_DEVICE_CODE.store(true, Relaxed);
+/// A variable that is always present.
+pub struct Variable {
+    start: usize,
+    size: usize,
+    /// Its first bytes at start-up. The rest was zero.
+    initial: Box<[u8]>,
+}
+
+static IMAGES: Mutex<Vec<&'static abi::Image>> = Mutex::new(Vec::new());
+static VARIABLES: Mutex<Vec<Variable>> = Mutex::new(Vec::new());
+/// The flags of all images, with `HAS_IMAGE`.
+static IMAGE_FLAGS: AtomicU32 = AtomicU32::new(0);
+const HAS_IMAGE: u32 = 1 << 31;
+
+pub fn register_image(image: &'static abi::Image) {
+    lock(&IMAGES).push(image);
+    IMAGE_FLAGS.fetch_or(image.flags | HAS_IMAGE, Relaxed);
+}
+
+pub fn register_variable(start: usize, size: usize, initial: &[u8]) {
+    lock(&VARIABLES).push(Variable { start, size, initial: initial.into() });
+}
+
+fn images() -> Vec<&'static abi::Image> {
+    lock(&IMAGES).clone()
 }
 
 /// The GPUs, or why there is none.
 fn gpus() -> std::result::Result<&'static [Device], &'static str> {
     static GPUS: OnceLock<Result<Vec<Device>>> = OnceLock::new();
-    if !HAS_DEVICE_CODE.load(Relaxed) {
-        return Err("the program was compiled without --offload=nvptx");
+    let flags = IMAGE_FLAGS.load(Relaxed);
+    if flags == 0 {
+        return Err("the program was compiled without --offload");
     }
-    let gpus = GPUS.get_or_init(|| Ok(cuda::discover()?.into_iter().map(Device::new).collect()));
+    let gpus = GPUS.get_or_init(|| match flags & abi::image::SIMULATED {
+        0 => Ok(cuda::discover()?.into_iter().map(Device::new).collect()),
+        _ => Ok((0..settings().simulated_gpus).map(|_| Device::new(sim::Simulator::default())).collect()),
+    });
     gpus.as_deref().map_err(String::as_str)
 }
 

@@ -9,7 +9,7 @@ use std::sync::MutexGuard;
 
 use abi::{Map, map};
 
-use super::{Backend, Result};
+use super::{Backend, Result, Variable};
 
 const POINTER: usize = size_of::<usize>();
 /// A copy keeps its host address modulo this, since code may rely on the alignment of the whole object
@@ -22,6 +22,8 @@ pub struct Table {
     blocks: BTreeMap<usize, Block>,
     /// The attach counts of present pointers, by host address.
     attached: BTreeMap<usize, u64>,
+    /// How many of the program's declared variables are present.
+    declared: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -109,6 +111,23 @@ impl Data<'_> {
         self.table.blocks.values().find_map(|block| {
             Some(device.wrapping_sub(block.distance)).filter(|host| (block.start..block.end).contains(host))
         })
+    }
+
+    /// Makes the declared variables present, with a count that nothing takes away.
+    pub(super) fn declare(&mut self, variables: &[Variable]) -> Result<()> {
+        let fresh = &variables[std::mem::replace(&mut self.table.declared, variables.len())..];
+        for &Variable { start, size, ref initial } in fresh.iter().filter(|variable| variable.size != 0) {
+            // Every object that defines a common variable declares it.
+            if self.overlapping(start..start + size).is_none() {
+                let address = self.backend.allocate(size)?.ok_or("the device has no memory left for the program's variables")?;
+                self.backend.zero(address, size)?;
+                // SAFETY: the bytes are the runtime's own.
+                unsafe { self.backend.upload(address, initial.as_ptr(), initial.len())? };
+                let (distance, allocation) = (address.wrapping_sub(start), Some(address));
+                self.table.blocks.insert(start, Block { start, end: start + size, distance, allocation, structured: 1, dynamic: 0 });
+            }
+        }
+        Ok(())
     }
 
     pub unsafe fn enter(&mut self, items: &[Map]) -> Result<()> {
@@ -212,6 +231,7 @@ impl Data<'_> {
 
     /// Drops all present data without copying it back.
     pub fn clear(&mut self) -> Result<()> {
+        self.table.declared = 0;
         std::mem::take(&mut self.table.blocks).values().try_for_each(|block| self.remove(block))
     }
 

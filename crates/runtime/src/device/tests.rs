@@ -50,7 +50,7 @@ impl Backend for Memory {
         self.with(from, size, |bytes| unsafe { to.copy_from(bytes.as_ptr(), size) })
     }
 
-    unsafe fn launch(&self, _: &abi::Kernel, _: &[*mut c_void], _: &abi::Geometry) -> Result<()> {
+    unsafe fn launch(&self, _: &abi::Kernel, _: &[*mut c_void], _: &abi::Geometry, _: &dyn Fn(&abi::Image) -> Vec<usize>) -> Result<()> {
         Err("this device has only memory".into())
     }
 }
@@ -175,19 +175,6 @@ fn attached_pointers_keep_both_values() {
         assert_eq!(pointer.read_unaligned(), bench.at(32));
     }
     assert!(bench.is_empty());
-}
-
-#[test]
-fn launch_shapes() {
-    let shape = |iterations, blocks, threads, per_block, scratch| {
-        let geometry = abi::Geometry { iterations, blocks, threads, iteration_per_block: per_block };
-        cuda::shape(&geometry, 640, 2048 * 10, scratch)
-    };
-    assert_eq!(shape(1000, 0, 0, 0, false), (4, 256));
-    assert_eq!(shape(1000, 0, 100, 1, false), (1000, 96));
-    assert_eq!(shape(1 << 40, 0, 0, 0, true), (160, 256));
-    assert_eq!(shape(0, 0, 1024, 0, false), (32, 640));
-    assert_eq!(shape(5, 7, 1, 0, true), (7, 32));
 }
 
 proptest! {
