@@ -140,8 +140,10 @@ impl Compilation<'_> {
     }
 
     fn device_library(&mut self) -> Option<ir::Module> {
-        let input = preprocess::Input { path: "<device library>".into(), bytes: lower::DEVICE_LIBRARY.into() };
-        let (options, sources, quiet) = (preprocess::Options::default(), &mut self.sources, &mut Diagnostics::new());
+        let input =
+            preprocess::Input { path: "<device library>".into(), bytes: lower::DEVICE_LIBRARY.into() };
+        let (options, sources, quiet) =
+            (preprocess::Options::default(), &mut self.sources, &mut Diagnostics::new());
         let tokens = preprocess::preprocess(input, &options, frontend::FEATURES, sources, quiet);
         let (unit, names) = frontend::parse(tokens, &options, sources, quiet);
         assert!(quiet.is_empty(), "{}", quiet.render(sources));
@@ -150,8 +152,11 @@ impl Compilation<'_> {
 
     fn generate_code(&mut self, module: ir::Module, backend: &llvm::Options) -> Option<Vec<u8>> {
         let goal = self.options.goal;
-        let offload = match self.options.offload { Some(gpu) => Some((gpu, self.device_library()?)), None => None };
-let options = lower::Options { offload, vector_bytes: backend.cpu.vector_bytes() };
+        let offload = match self.options.offload {
+            Some(gpu) => Some((gpu, self.device_library()?)),
+            None => None,
+        };
+        let options = lower::Options { offload, vector_bytes: backend.cpu.vector_bytes() };
         let lowered = lower::lower(module, &self.sources, &options);
         let mut lowered = self.accept(lowered)?;
         let device = lowered.device.take().or_else(|| (goal == Goal::Ptx).then(ir::Module::default));

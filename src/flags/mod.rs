@@ -154,7 +154,9 @@ fn cpu(options: &Options) -> Result<Cpu, String> {
 /// Works out what follows from several flags together.
 fn complete(options: &mut Options) -> Result<(), String> {
     options.backend.cpu = cpu(options)?;
-    if options.goal == Goal::Ptx { options.offload = Some(lower::Gpu::Nvptx); }
+    if options.goal == Goal::Ptx {
+        options.offload = Some(lower::Gpu::Nvptx);
+    }
     let (preprocess, backend) = (&mut options.preprocess, &mut options.backend);
     backend.fast_math = options.fast_math.unwrap_or(options.fast_level);
     backend.shared_library =

@@ -17,7 +17,8 @@ impl Case {
 
     /// What follows `// key:` on each line that starts with it.
     pub fn values<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
-        let value = move |line: &'a str| line.trim_start().strip_prefix("// ")?.strip_prefix(key)?.strip_prefix(':');
+        let value =
+            move |line: &'a str| line.trim_start().strip_prefix("// ")?.strip_prefix(key)?.strip_prefix(':');
         self.text.lines().filter_map(value).map(str::trim)
     }
 
@@ -43,7 +44,8 @@ impl Case {
         let pattern = |text| regex_lite::Regex::new(text).map_err(|error| error.to_string());
         let mut rest = output;
         for check in self.values("check") {
-            rest = &rest[pattern(check)?.find(rest).ok_or_else(|| format!("no '{check}' in:\n{rest}"))?.end()..];
+            rest =
+                &rest[pattern(check)?.find(rest).ok_or_else(|| format!("no '{check}' in:\n{rest}"))?.end()..];
         }
         for check in self.values("check-not") {
             if let Some(found) = pattern(check)?.find(output) {

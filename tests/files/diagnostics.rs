@@ -24,18 +24,22 @@ pub fn expected(case: &Case) -> Vec<Message> {
 
 /// Every message must be expected, and every expected one must come.
 pub fn check(mut expected: Vec<Message>, stderr: &str) -> Outcome {
-    let heading = Regex::new(r"(?m)^\S.*?(?::(\d+):\d+)?: (error|warning): (.*)$").expect("the pattern is valid");
+    let heading =
+        Regex::new(r"(?m)^\S.*?(?::(\d+):\d+)?: (error|warning): (.*)$").expect("the pattern is valid");
     let mut faults = Vec::new();
     for found in heading.captures_iter(stderr) {
         let line = found.get(1).and_then(|line| line.as_str().parse().ok());
         let fits = |message: &Message| {
-            Some(message.line) == line && message.is_error == (&found[2] == "error") && found[3].contains(&message.text)
+            Some(message.line) == line
+                && message.is_error == (&found[2] == "error")
+                && found[3].contains(&message.text)
         };
         match expected.iter().position(fits) {
             Some(index) => drop(expected.remove(index)),
             None => faults.push(format!("unexpected: {}", &found[0])),
         }
     }
-    faults.extend(expected.iter().map(|message| format!("missing on line {}: {}", message.line, message.text)));
+    faults
+        .extend(expected.iter().map(|message| format!("missing on line {}: {}", message.line, message.text)));
     if faults.is_empty() { Ok(()) } else { Err(faults.join("\n")) }
 }

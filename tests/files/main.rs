@@ -12,7 +12,11 @@ use libtest_mimic::{Arguments, Trial};
 fn sources(directory: &Path) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(directory).sort_by_file_name().into_iter();
     let paths = entries.map(|entry| entry.expect("tests/ can be read").into_path());
-    paths.filter(|path| path.extension().is_some_and(|ending| ["c", "pir", "td"].iter().any(|known| ending == *known))).collect()
+    paths
+        .filter(|path| {
+            path.extension().is_some_and(|ending| ["c", "pir", "td"].iter().any(|known| ending == *known))
+        })
+        .collect()
 }
 
 fn main() {

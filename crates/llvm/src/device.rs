@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 
+use llvm_sys::LLVMLinkage;
 use llvm_sys::bit_reader::LLVMGetBitcodeModuleInContext2;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
-use llvm_sys::LLVMLinkage;
 use source::{Diagnostic, Span};
 
 use crate::unit::Unit;
@@ -30,7 +30,9 @@ unsafe fn functions(module: LLVMModuleRef) -> Vec<LLVMValueRef> {
 unsafe fn name_of(function: LLVMValueRef) -> String {
     let mut length = 0;
     // SAFETY: the caller's function is live, and its name is copied at once.
-    unsafe { String::from_utf8_lossy(crate::bytes(LLVMGetValueName2(function, &mut length), length)).into_owned() }
+    unsafe {
+        String::from_utf8_lossy(crate::bytes(LLVMGetValueName2(function, &mut length), length)).into_owned()
+    }
 }
 
 /// The functions that the module calls and does not define, apart from intrinsics.

@@ -22,7 +22,10 @@ impl Member {
     /// The position of `inner` among all those of every member like this one.
     pub fn around(self, b: &mut Builder, inner: Member) -> Member {
         let before = b.binary(BinaryOp::Mul, self.index, inner.count);
-        Member { index: b.binary(BinaryOp::Add, before, inner.index), count: b.binary(BinaryOp::Mul, self.count, inner.count) }
+        Member {
+            index: b.binary(BinaryOp::Add, before, inner.index),
+            count: b.binary(BinaryOp::Mul, self.count, inner.count),
+        }
     }
 
     pub fn from_i32(b: &mut Builder, index: Value, count: Value) -> Member {

@@ -32,7 +32,12 @@ pub fn struct_data<T>(numbers: &[(usize, &[u8])], pointers: &[(usize, SymbolId)]
     for &(offset, number) in numbers {
         bytes[offset..][..number.len()].copy_from_slice(number);
     }
-    let relocation = |&(offset, symbol): &(usize, SymbolId)| Relocation { offset: offset as u64, symbol, label: None, addend: 0 };
+    let relocation = |&(offset, symbol): &(usize, SymbolId)| Relocation {
+        offset: offset as u64,
+        symbol,
+        label: None,
+        addend: 0,
+    };
     Data { bytes: Bytes(bytes), relocations: pointers.iter().map(relocation).collect() }
 }
 
@@ -59,10 +64,18 @@ impl<'s> Constants<'s> {
 
     /// An [`abi::Site`].
     pub fn site(&mut self, module: &mut Module, span: Span) -> SymbolId {
-        let (file, line, column) = self.sources.position(span).map_or(("", 0, 0), |at| (at.file, at.line, at.column));
-        let numbers = [(offset_of!(abi::Site, line), &line.to_le_bytes()[..]), (offset_of!(abi::Site, column), &column.to_le_bytes())];
-        let data = struct_data::<abi::Site>(&numbers, &[(offset_of!(abi::Site, file), self.string(module, file))]);
-        *self.sites.entry(span).or_insert_with(|| module.add_constant(".site", data, align_of::<abi::Site>() as u32, 0))
+        let (file, line, column) =
+            self.sources.position(span).map_or(("", 0, 0), |at| (at.file, at.line, at.column));
+        let numbers = [
+            (offset_of!(abi::Site, line), &line.to_le_bytes()[..]),
+            (offset_of!(abi::Site, column), &column.to_le_bytes()),
+        ];
+        let data =
+            struct_data::<abi::Site>(&numbers, &[(offset_of!(abi::Site, file), self.string(module, file))]);
+        *self
+            .sites
+            .entry(span)
+            .or_insert_with(|| module.add_constant(".site", data, align_of::<abi::Site>() as u32, 0))
     }
 
     /// An [`abi::sim::Place`].
@@ -70,7 +83,13 @@ impl<'s> Constants<'s> {
         use abi::sim::Place;
         let text = String::from_utf8_lossy(self.sources.text(self.sources.outermost(span)));
         let text = self.string(module, text.lines().next().unwrap_or_default());
-        let data = struct_data::<Place>(&[], &[(offset_of!(Place, site), self.site(module, span)), (offset_of!(Place, text), text)]);
-        *self.places.entry(span).or_insert_with(|| module.add_constant(".place", data, align_of::<Place>() as u32, 0))
+        let data = struct_data::<Place>(
+            &[],
+            &[(offset_of!(Place, site), self.site(module, span)), (offset_of!(Place, text), text)],
+        );
+        *self
+            .places
+            .entry(span)
+            .or_insert_with(|| module.add_constant(".place", data, align_of::<Place>() as u32, 0))
     }
 }

@@ -157,7 +157,10 @@ fn read() -> Settings {
         )
         .flatten(),
         acc_device_num: variable("ACC_DEVICE_NUM", NATURAL, natural).unwrap_or(0),
-        simulated_gpus: variable("PRAGMACC_SIM_DEVICES", "a number from 1 to 64", |text| text.parse().ok().filter(|count| (1..=64).contains(count))).unwrap_or(1),
+        simulated_gpus: variable("PRAGMACC_SIM_DEVICES", "a number from 1 to 64", |text| {
+            text.parse().ok().filter(|count| (1..=64).contains(count))
+        })
+        .unwrap_or(1),
     }
 }
 

@@ -6,8 +6,8 @@ use directives::Clause::*;
 
 use super::clause::Clauses;
 use super::header::Header;
-use super::shapes::{loaded_place, same, statements, unconverted};
 use crate::parser::Parser;
+use ast::shapes::{loaded_place, same, statements, unconverted};
 
 /// The access and the capture of an [`Atomic`].
 type Form = Option<(ExprId, Option<ExprId>)>;

@@ -9,9 +9,9 @@ use ast::{
 use source::{Diagnostic, Span};
 
 use super::header::Header;
-use super::shapes::{loaded_place, named_variable, statements, unconverted, unpromoted};
 use crate::constant::wrap;
 use crate::parser::Parser;
+use ast::shapes::{loaded_place, named_variable, statements, unconverted, unpromoted};
 
 /// Why a loop is not canonical.
 type Found<T> = Result<T, Box<Diagnostic>>;

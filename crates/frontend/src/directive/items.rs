@@ -6,8 +6,8 @@ use directives::Shape;
 use preprocess::TokenKind;
 use source::Span;
 
-use super::shapes::named_variable;
 use crate::parser::Parser;
+use ast::shapes::named_variable;
 
 /// One pair of brackets.
 struct Dimension {

@@ -7,8 +7,8 @@ use directives::{Leaf, Word};
 
 use super::clause::{Argument, Clauses};
 use super::header::Header;
-use super::shapes::statements;
 use crate::parser::Parser;
+use ast::shapes::statements;
 
 impl Parser<'_> {
     fn small_constant(&mut self, clauses: Clauses, kind: directives::Clause) -> Option<u32> {

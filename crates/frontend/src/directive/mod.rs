@@ -20,7 +20,6 @@ mod mapping;
 mod openacc;
 mod openmp;
 mod regions;
-mod shapes;
 mod sharing;
 mod uses;
 

@@ -12,11 +12,11 @@ use super::header::Header;
 use super::items::is_behind_pointer;
 use super::mapping::{Category, moving};
 use super::regions::Detail;
-use super::shapes::named_variable;
 use super::sharing::listed;
 use super::uses::Uses;
 use crate::parser::Parser;
 use crate::scope::Entity;
+use ast::shapes::named_variable;
 
 /// What the `data` constructs around a compute construct say.
 #[derive(Default)]

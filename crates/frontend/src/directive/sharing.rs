@@ -11,9 +11,9 @@ use super::header::Header;
 use super::items::{element_type, is_behind_pointer};
 use super::mapping::Category;
 use super::regions::Detail;
-use super::shapes::named_variable;
 use super::uses::{Mark, Uses};
 use crate::parser::Parser;
+use ast::shapes::named_variable;
 
 /// The clauses that give a construct its own copy of a variable.
 pub(super) const COPYING: &[Clause] = &[

@@ -82,7 +82,8 @@ impl Emitter<'_, '_> {
                 .map(|&(variable, capture)| {
                     let is_section = |map: &Map| matches!(this.unit[map.item.base].kind, ast::ExprKind::Variable(id) if id == variable);
                     let section = source.maps.iter().position(is_section).map(|index| extents[index]);
-                    this.pass(variable, capture, section, &mut offload, &mut outer_copies)
+                    let is_shared = capture == Capture::Value && this.teams_may_write(source, variable);
+ this.pass(variable, (capture, is_shared), section, &mut offload, &mut outer_copies)
                 })
                 .collect();
             let body = this.region(&vec![ir::Type::PTR; offload.translations.len()], |this, addresses| {
@@ -100,11 +101,42 @@ impl Emitter<'_, '_> {
         });
     }
 
+    /// Whether the teams of an OpenMP region may change the one copy of a variable that they all share.
+    /// It must then be in the device's memory, and not each block's own.
+    fn teams_may_write(&self, source: &Offload, variable: VariableId) -> bool {
+        use ast::directive::{Construct, Language, Launch};
+        use ast::{ExprKind, Node, StmtKind};
+        let (unit, mut has_teams, mut is_written) = (self.unit, false, false);
+        unit.walk(Node::Stmt(source.body), &mut |node| {
+            match node {
+                Node::Stmt(id) if let StmtKind::Directive(construct) = &unit[id].kind => {
+                    let Construct::Launch(Launch {
+                        language: Language::OpenMp, teams: Some(_), sharing, ..
+                    }) = &**construct
+                    else {
+                        return true;
+                    };
+                    has_teams |= sharing.privates.iter().all(|private| private.item.variable != variable);
+                }
+                Node::Expr(id)
+                    if let ExprKind::Assign { target, .. }
+                    | ExprKind::Update { target, .. }
+                    | ExprKind::AddressOf(target) = unit[id].kind =>
+                {
+                    is_written |= ast::shapes::named_variable(unit, target) == Some(variable);
+                }
+                _ => {}
+            }
+            true
+        });
+        has_teams && is_written
+    }
+
     /// `section` is what a clause maps of the variable itself, or of what it points to.
     fn pass(
         &mut self,
         variable: VariableId,
-        capture: Capture,
+        (capture, is_shared): (Capture, bool),
         section: Option<Extent>,
         offload: &mut ir::Offload,
         copies: &mut Copies,
@@ -124,7 +156,7 @@ impl Emitter<'_, '_> {
                     section.filter(|each| each.pointer.is_some()),
                 )
             }
-            Capture::Value if self.generator.class(ty) != Class::Aggregate => {
+            Capture::Value if self.generator.class(ty) != Class::Aggregate && !is_shared => {
                 return Passed::Value(self.load(Place::Memory(address), ty));
             }
             // The original may be present with other contents, so a copy is what gets mapped.

@@ -148,33 +148,40 @@ impl Emitter<'_, '_> {
         self.b.start(after);
         if !copyprivate.is_empty() {
             self.copy_from_chosen(chosen, copyprivate);
-        }
-        if !nowait || !copyprivate.is_empty() {
+        } else if !nowait {
             self.b.effect(OpKind::Barrier {});
         }
     }
 
-    /// The chosen thread hands out a table of its variables' addresses.
+    /// The chosen thread hands out a buffer, since on a GPU no thread can read another's variables.
     fn copy_from_chosen(&mut self, chosen: Value, variables: &[VariableId]) {
-        let table = self.b.alloca(8 * variables.len() as u64, 8);
-        let own: Vec<_> = variables.iter().map(|&variable| self.variable(variable)).collect();
-        for (index, address) in (0..).zip(&own) {
-            let entry = self.b.field(table, 8 * index);
-            self.b.store_aligned(address.pointer, entry);
+        let (mut size, mut offsets) = (self.b.i64(0), Vec::new());
+        for &variable in variables {
+            offsets.push(size);
+            let own = self.size_of(self.unit[variable].ty);
+            size = self.b.binary(BinaryOp::Add, size, own);
         }
-        let null = self.b.zero(ir::Type::PTR);
-        let address = self.b.select(chosen, table, null);
-        let theirs = self.b.value(OpKind::Broadcast { address }, ir::Type::PTR);
-        let is_other = self.b.binary_by(BinaryOp::Xor, chosen, 1);
-        let after = self.b.when(is_other);
-        for ((index, &variable), to) in (0..).zip(variables).zip(own) {
-            let entry = self.b.field(theirs, 8 * index);
-            let from = Address::new(
-                self.b.load_aligned(ir::Type::PTR, entry),
-                self.generator.variable_align(variable),
-            );
-            self.copy_variable(variable, to, from);
-        }
+        let for_each = |this: &mut Self, buffer, copy: fn(Value, Value) -> (Value, Value)| {
+            for (&variable, &offset) in variables.iter().zip(&offsets) {
+                let part = this.b.element(buffer, offset, 1);
+                let (to, from) = copy(this.variable(variable).pointer, part);
+                let size = this.size_of(this.unit[variable].ty);
+                this.b.effect(OpKind::Copy { to, from, size, align: 1, volatile: false });
+            }
+        };
+        let (fill, join, null) =
+            (self.b.block(), self.b.body.add_block(&[ir::Type::PTR]), self.b.zero(ir::Type::PTR));
+        self.b.branch(chosen, fill, ir::Successor { block: join, arguments: vec![null] });
+        self.b.start(fill);
+        let buffer = self.b.value(OpKind::Allocate { size, per_lane: false }, ir::Type::PTR);
+        for_each(self, buffer, |variable, part| (part, variable));
+        self.b.jump(join, &[buffer]);
+        let address = self.b.start_with_argument(join);
+        let buffer = self.b.value(OpKind::Broadcast { address }, ir::Type::PTR);
+        for_each(self, buffer, |variable, part| (variable, part));
+        self.b.effect(OpKind::Barrier {});
+        let after = self.b.when(chosen);
+        self.b.effect(OpKind::Release { address: buffer });
         self.b.start(after);
     }
 

@@ -169,7 +169,8 @@ impl Cpu<'_, '_> {
             });
             b.apply(Intrinsic::UnsignedMax, &[total, one])
         });
-        let (per_block, most_blocks) = (b.i32(kernel.iteration_per_block.into()), b.i32(kernel.most_blocks.unwrap_or(0)));
+        let (per_block, most_blocks) =
+            (b.i32(kernel.iteration_per_block.into()), b.i32(kernel.most_blocks.unwrap_or(0)));
         let threads = crate::gpu::least_limit(b, &limits);
         self.array_of::<abi::Geometry>(&[vec![
             (offset_of!(abi::Geometry, iterations), iterations),

@@ -20,7 +20,12 @@ pub fn embed_ptx(module: &mut Module, ptx: &str) {
 }
 
 fn add_struct<T>(module: &mut Module, name: &str, data: Data) -> SymbolId {
-    let variable = ir::Variable { size: size_of::<T>() as u64, align: align_of::<T>() as u32, data: Some(data), ..Default::default() };
+    let variable = ir::Variable {
+        size: size_of::<T>() as u64,
+        align: align_of::<T>() as u32,
+        data: Some(data),
+        ..Default::default()
+    };
     module.add_internal(name, Default::default(), Linkage::Internal, Definition::Variable(variable))
 }
 
@@ -29,9 +34,14 @@ fn add_extents(module: &mut Module, symbols: &[SymbolId]) -> SymbolId {
     let mut all = Data::default();
     for &symbol in symbols {
         let size = module[symbol].variable().map_or(0, |variable| variable.size).to_le_bytes();
-        let one = struct_data::<abi::Extent>(&[(offset_of!(abi::Extent, size), &size)], &[(offset_of!(abi::Extent, start), symbol)]);
+        let one = struct_data::<abi::Extent>(
+            &[(offset_of!(abi::Extent, size), &size)],
+            &[(offset_of!(abi::Extent, start), symbol)],
+        );
         let base = all.bytes.0.len() as u64;
-        all.relocations.extend(one.relocations.into_iter().map(|each| ir::Relocation { offset: base + each.offset, ..each }));
+        all.relocations.extend(
+            one.relocations.into_iter().map(|each| ir::Relocation { offset: base + each.offset, ..each }),
+        );
         all.bytes.0.extend(one.bytes.0);
     }
     module.add_constant(".extents", all, align_of::<abi::Extent>() as u32, 0)
@@ -43,7 +53,11 @@ pub fn add_image(module: &mut Module, constants: &mut Constants, image: &Image) 
     use abi::Image as Record;
     let flags = image.flags | if image.is_simulated { abi::image::SIMULATED } else { 0 };
     let [links, statics] = [&image.links, &image.statics].map(|symbols| (symbols.len() as u32).to_le_bytes());
-    let numbers = [(offset_of!(Record, link_count), &links[..]), (offset_of!(Record, static_count), &statics), (offset_of!(Record, flags), &flags.to_le_bytes())];
+    let numbers = [
+        (offset_of!(Record, link_count), &links[..]),
+        (offset_of!(Record, static_count), &statics),
+        (offset_of!(Record, flags), &flags.to_le_bytes()),
+    ];
     let mut pointers = vec![
         (offset_of!(Record, ptx), module.add_constant(PTX, string_data(""), 1, 0)),
         (offset_of!(Record, links), add_extents(module, &image.links)),
@@ -57,19 +71,34 @@ pub fn add_image(module: &mut Module, constants: &mut Constants, image: &Image) 
     let address = b.address_of(record);
     call(&mut b, module, Entry::RegisterImage, &[address]);
     for id in module.symbol_ids() {
-        if let (true, Some(ir::Variable { size, data: Some(data), .. })) = (module[id].link.device, module[id].variable()) {
+        if let (true, Some(ir::Variable { size, data: Some(data), .. })) =
+            (module[id].link.device, module[id].variable())
+        {
             let arguments = [b.address_of(id), b.i64(*size), b.i64(data.bytes.0.len() as u64)];
             call(&mut b, module, Entry::RegisterVariable, &arguments);
         }
     }
-    add_procedure(module, "pragmacc.register", b, ir::FunctionAttributes { constructor: Some(100), ..Default::default() });
+    add_procedure(
+        module,
+        "pragmacc.register",
+        b,
+        ir::FunctionAttributes { constructor: Some(100), ..Default::default() },
+    );
     record
 }
 
 /// Adds an [`abi::Kernel`].
-pub fn add_kernel(module: &mut Module, constants: &mut Constants, image: SymbolId, kernel: &Kernel) -> SymbolId {
+pub fn add_kernel(
+    module: &mut Module,
+    constants: &mut Constants,
+    image: SymbolId,
+    kernel: &Kernel,
+) -> SymbolId {
     use abi::Kernel as Record;
-    let mut pointers = vec![(offset_of!(Record, image), image), (offset_of!(Record, name), constants.string(module, &kernel.name))];
+    let mut pointers = vec![
+        (offset_of!(Record, image), image),
+        (offset_of!(Record, name), constants.string(module, &kernel.name)),
+    ];
     pointers.extend(kernel.entry.map(|entry| (offset_of!(Record, entry), entry)));
     let scratch = (offset_of!(Record, scratch_per_block), &kernel.scratch_per_block.to_le_bytes()[..]);
     add_struct::<Record>(module, "pragmacc.kernel", struct_data::<Record>(&[scratch], &pointers))

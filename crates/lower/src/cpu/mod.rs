@@ -10,15 +10,15 @@ mod schedule;
 mod task;
 
 use abi::Entry;
-pub use image::embed_ptx;
 use hashbrown::{HashMap, HashSet};
+pub use image::embed_ptx;
 use ir::{Access, AliasTag, Body, Module, OpId, OpKind, Region, SymbolId, Type, Value};
 use source::SourceMap;
 
 use crate::gpu::DeviceCode;
-use crate::runtime::Constants;
 use crate::loops::Member;
 use crate::rewrite::{Lowering, Rewriter, parameter_types};
+use crate::runtime::Constants;
 use crate::slots::Slots;
 
 pub fn lower(module: &mut Module, sources: &SourceMap, device: &DeviceCode) {

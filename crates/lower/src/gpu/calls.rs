@@ -37,8 +37,9 @@ impl Emitter<'_, '_> {
                 let function = self.program.function(id, version, span);
                 return Some(self.b().address_of(function));
             }
-            _ => Diagnostic::error(span, format!("'{name}' is not available on a GPU"))
-                .help("if another file defines it, mark it in both with 'omp declare target' or 'acc routine'"),
+            _ => Diagnostic::error(span, format!("'{name}' is not available on a GPU")).help(
+                "if another file defines it, mark it in both with 'omp declare target' or 'acc routine'",
+            ),
         };
         self.program.report(error);
         None
@@ -59,10 +60,14 @@ impl Emitter<'_, '_> {
     /// A pointer that came from the host may hold the host's address of a function that is on the device.
     fn translate_callee(&mut self, mut callee: Value, signature: SignatureId) -> Value {
         let host = self.program.host;
-        let fits = |symbol: &ir::Symbol| symbol.function().is_some_and(|function| {
-            let types = |signature: SignatureId| host[signature].parameters.iter().map(|parameter: &ir::Parameter| parameter.ty);
-            types(function.signature).eq(types(signature)) && host[function.signature].variadic.is_none()
-        });
+        let fits = |symbol: &ir::Symbol| {
+            symbol.function().is_some_and(|function| {
+                let types = |signature: SignatureId| {
+                    host[signature].parameters.iter().map(|parameter: &ir::Parameter| parameter.ty)
+                };
+                types(function.signature).eq(types(signature)) && host[function.signature].variadic.is_none()
+            })
+        };
         for (id, _) in host.symbols().filter(|(_, symbol)| symbol.link.device && fits(symbol)) {
             let (on_host, on_device) = (self.linked(id), self.device_address(id));
             let is_it = self.b().compare(Predicate::Eq, callee, on_host);
@@ -88,8 +93,14 @@ impl Emitter<'_, '_> {
         };
         let signature = self.program.signature(signature, version);
         arguments.extend(self.context.words(&mut self.rewriter.b));
-        let call = |this: &mut Self| this.b().op(OpKind::Call { callee, arguments, signature, flags: Flags::NONE }, &types).results().collect();
-        let results = if version == Version::Collective { call(self) } else { self.once_with_results(&types, call) };
+        let call = |this: &mut Self| {
+            this.b()
+                .op(OpKind::Call { callee, arguments, signature, flags: Flags::NONE }, &types)
+                .results()
+                .collect()
+        };
+        let results =
+            if version == Version::Collective { call(self) } else { self.once_with_results(&types, call) };
         self.rewriter.map_results(op, results);
     }
 }

@@ -1,7 +1,10 @@
 //! Building one kernel or device function, op by op.
 
 use hashbrown::{HashMap, HashSet};
-use ir::{Access, AtomicOp, Body, Builder, OpId, OpKind, Ordering, Passing, Predicate, Region, Remap, SymbolId, Type, Value};
+use ir::{
+    Access, AtomicOp, Body, Builder, OpId, OpKind, Ordering, Passing, Predicate, Region, Remap, SymbolId,
+    Type, Value,
+};
 use source::Span;
 
 use super::plan::{Grid, plan};
@@ -27,12 +30,14 @@ impl Context {
     }
 
     fn from_words(b: &mut Builder, words: &[Value]) -> Context {
-        let (team, thread) = (Member::from_i32(b, words[0], words[1]), Member::from_i32(b, words[2], words[3]));
+        let (team, thread) =
+            (Member::from_i32(b, words[0], words[1]), Member::from_i32(b, words[2], words[3]));
         Context { team, thread, level: b.resize(words[4], Type::I64, false) }
     }
 
     pub fn words(self, b: &mut Builder) -> [Value; CONTEXT_WORDS] {
-        [self.team.index, self.team.count, self.thread.index, self.thread.count, self.level].map(|word| b.resize(word, Type::I32, false))
+        [self.team.index, self.team.count, self.thread.index, self.thread.count, self.level]
+            .map(|word| b.resize(word, Type::I32, false))
     }
 }
 
@@ -91,15 +96,27 @@ impl<'s, 'h> Emitter<'s, 'h> {
         }
         let run = |this: &mut Self| this.run(region, &parameters[..addresses]);
         // A region that is all sequential needs only one thread.
-        if grid.is_none() && kernel.iterations.is_some() { this.by_first_thread(run) } else { run(&mut this) }
+        if grid.is_none() && kernel.iterations.is_some() {
+            this.by_first_thread(run)
+        } else {
+            run(&mut this)
+        }
         (this.rewriter.b, kernel)
     }
 
     /// The body of `copy`, which is a version of `function`.
-    pub fn function(program: &'s mut Program<'h>, function: SymbolId, copy: SymbolId, version: Version) -> Body {
-        let (host, signature) = (program.host, |symbol: &ir::Symbol| symbol.function().expect("it is a function").signature);
-        let (source, declared) = (host[function].body().expect("it is defined"), &host[signature(&host[function])]);
-        let types: Vec<_> = program.module[signature(&program.module[copy])].parameters.iter().map(|each| each.ty).collect();
+    pub fn function(
+        program: &'s mut Program<'h>,
+        function: SymbolId,
+        copy: SymbolId,
+        version: Version,
+    ) -> Body {
+        let (host, signature) =
+            (program.host, |symbol: &ir::Symbol| symbol.function().expect("it is a function").signature);
+        let (source, declared) =
+            (host[function].body().expect("it is defined"), &host[signature(&host[function])]);
+        let types: Vec<_> =
+            program.module[signature(&program.module[copy])].parameters.iter().map(|each| each.ty).collect();
         let mut this = Emitter::new(program, source, &types, host[function].span);
         let mut parameters = this.b().body.arguments(Body::ROOT).to_vec();
         if version != Version::Plain {
@@ -130,16 +147,19 @@ impl<'s, 'h> Emitter<'s, 'h> {
     fn critical(&mut self, name: &str, inside: impl FnOnce(&mut Self)) {
         let lock = self.program.lock(name);
         let (b, access) = (self.b(), Access { ordering: Ordering::Relaxed, ..Access::aligned(4) });
-        let (address, free, taken, retry, enter) = (b.address_of(lock), b.i32(0), b.i32(1), b.block(), b.block());
+        let (address, free, taken, retry, enter) =
+            (b.address_of(lock), b.i32(0), b.i32(1), b.block(), b.block());
         b.start(retry);
-        let before = b.value(OpKind::AtomicModify { op: AtomicOp::Exchange, address, value: taken, access }, Type::I32);
+        let before = b
+            .value(OpKind::AtomicModify { op: AtomicOp::Exchange, address, value: taken, access }, Type::I32);
         let was_free = b.compare(Predicate::Eq, before, free);
         b.branch(was_free, enter, retry);
         b.start(enter);
         machine::fence(b);
         inside(self);
         machine::fence(self.b());
-        self.b().value(OpKind::AtomicModify { op: AtomicOp::Exchange, address, value: free, access }, Type::I32);
+        self.b()
+            .value(OpKind::AtomicModify { op: AtomicOp::Exchange, address, value: free, access }, Type::I32);
     }
 
     /// Runs `inside` under a lock that the whole grid shares, once for the caller or its block.
@@ -228,7 +248,12 @@ impl<'s> Lowering<'s> for Emitter<'s, '_> {
             DynamicAlloca { size, align } => return self.dynamic_slot(op, size, align),
             Allocate { size, .. } => self.allocate(size, self.is_team_slot(op)),
             Release { address } => return self.release(address),
-            Load { .. } | Store { .. } | Copy { .. } | Fill { .. } | AtomicModify { .. } | CompareExchange { .. } => {
+            Load { .. }
+            | Store { .. }
+            | Copy { .. }
+            | Fill { .. }
+            | AtomicModify { .. }
+            | CompareExchange { .. } => {
                 return self.memory(op, kind);
             }
             Fence { signal: false, .. } => return machine::fence(self.b()),

@@ -22,9 +22,15 @@ impl Emitter<'_, '_> {
     pub fn accumulators(&mut self, reductions: &[Reduction], for_team: bool) -> Vec<Partial> {
         let accumulator = |&reduction: &Reduction| {
             let size = self.b().binary_by(BinaryOp::Mul, reduction.count, reduction.reducer.size as i64);
-            let partial = Partial { address: self.storage(size, reduction.reducer.align, for_team), reduction };
-            let fill = |this: &mut Self| fill_with_identity(&mut this.rewriter.b, &this.program.module, &partial);
-            if for_team { self.once(fill) } else { fill(self) }
+            let partial =
+                Partial { address: self.storage(size, reduction.reducer.align, for_team), reduction };
+            let fill =
+                |this: &mut Self| fill_with_identity(&mut this.rewriter.b, &this.program.module, &partial);
+            if for_team {
+                self.once(fill)
+            } else {
+                fill(self)
+            }
             partial
         };
         reductions.iter().map(accumulator).collect()
@@ -32,7 +38,9 @@ impl Emitter<'_, '_> {
 
     fn fold_once(&mut self, partials: &[Partial]) {
         if !partials.is_empty() {
-            self.once(|this| partials.iter().for_each(|partial| fold(&mut this.rewriter.b, &this.program.module, partial)));
+            self.once(|this| {
+                partials.iter().for_each(|partial| fold(&mut this.rewriter.b, &this.program.module, partial))
+            });
         }
     }
 
@@ -49,7 +57,10 @@ impl Emitter<'_, '_> {
         let uses_threads = self.is_uniform && (launch.levels.thread || team_is_thread);
         let b = &mut self.rewriter.b;
         let registers = Registers::read(b);
-        let (block, thread) = (Member::from_i32(b, registers.block, registers.blocks), Member::from_i32(b, registers.thread, registers.threads));
+        let (block, thread) = (
+            Member::from_i32(b, registers.block, registers.blocks),
+            Member::from_i32(b, registers.thread, registers.threads),
+        );
         let carrier = match grid {
             Some(_) if team_is_thread => block.around(b, thread),
             Some(_) => block,
@@ -103,14 +114,21 @@ impl Emitter<'_, '_> {
         }
         // A block has whole warps, so it may have more threads than were asked for.
         let available = b.resize(thread.count, Type::I32, false);
-        let limits: Vec<_> = [Some(available), self.thread_limit, launch.threads].into_iter().flatten().collect();
+        let limits: Vec<_> =
+            [Some(available), self.thread_limit, launch.threads].into_iter().flatten().collect();
         let active = least_limit(b, &limits);
         thread.count = b.resize(active, Type::I64, false);
-        let is_active = if limits.len() == 1 { b.bool(true) } else { b.compare(Predicate::ULt, thread.index, thread.count) };
+        let is_active = if limits.len() == 1 {
+            b.bool(true)
+        } else {
+            b.compare(Predicate::ULt, thread.index, thread.count)
+        };
         let (run, idle, after) = (b.block(), b.block(), b.block());
         b.branch(is_active, run, idle);
         b.start(run);
-        self.with_context(Context { thread, level, ..self.context }, |this| this.solo(|this| this.run(body, accumulators)));
+        self.with_context(Context { thread, level, ..self.context }, |this| {
+            this.solo(|this| this.run(body, accumulators))
+        });
 
         // The idle threads join in every barrier, until the one at which the others say that they are done.
         let has_barrier = self.program.summaries.has_barrier(self.rewriter.source, body);
@@ -140,7 +158,8 @@ impl Emitter<'_, '_> {
     pub fn broadcast(&mut self, address: Value) -> Value {
         let cell = self.program.shared("broadcast", 8);
         let b = &mut self.rewriter.b;
-        let (cell, has_company) = (b.address_of(cell), b.compare_to(Predicate::UGt, self.context.thread.count, 1));
+        let (cell, has_company) =
+            (b.address_of(cell), b.compare_to(Predicate::UGt, self.context.thread.count, 1));
         let (is_given, own) = (b.compare_to(Predicate::Ne, address, 0), b.spill(address));
         let cell = b.select(has_company, cell, own);
         let after = b.when(is_given);

@@ -21,19 +21,25 @@ pub fn fault(source: &Body, op: OpId) -> Option<Diagnostic> {
         }
     });
     let what = match &op.kind {
-        _ if (from_constant || op.results().any(is_wide)) && !from_wide => "a floating type wider than 'double'",
+        _ if (from_constant || op.results().any(is_wide)) && !from_wide => {
+            "a floating type wider than 'double'"
+        }
         ThreadLocal { .. } => "a thread-local variable",
         Asm { .. } | AsmJump { .. } | Target { .. } => "the host's assembly code",
         IndirectJump { .. } => "a computed 'goto'",
         VaArg { .. } | Intrinsic { intrinsic: self::Intrinsic::VaStart, .. } => "a variable argument list",
-        Load { access, .. } | Store { access, .. } | CompareExchange { access, .. } | AtomicModify { access, .. }
+        Load { access, .. }
+        | Store { access, .. }
+        | CompareExchange { access, .. }
+        | AtomicModify { access, .. }
             if access.ordering != Ordering::NotAtomic && access.align > 8 =>
         {
             "an atomic object of more than 8 bytes"
         }
         Intrinsic { intrinsic, .. } => {
             use self::Intrinsic::*;
-            matches!(intrinsic, FrameAddress | ReturnAddress | SetJump | LongJump).then_some("this builtin")?
+            matches!(intrinsic, FrameAddress | ReturnAddress | SetJump | LongJump)
+                .then_some("this builtin")?
         }
         Offload { .. } | Data { .. } | Move { .. } => "a device directive inside device code",
         _ => return None,

@@ -3,7 +3,10 @@
 
 use abi::Entry;
 use hashbrown::HashMap;
-use ir::{BinaryOp, Definition, Intrinsic, Module, OpKind, Predicate, Signature, SignatureId, SymbolId, Type, Value, ValueKind};
+use ir::{
+    BinaryOp, Definition, Intrinsic, Module, OpKind, Predicate, Signature, SignatureId, SymbolId, Type,
+    Value, ValueKind,
+};
 
 use super::Gpu;
 use super::emit::Emitter;
@@ -11,11 +14,66 @@ use crate::rewrite::Lowering;
 
 /// The maths functions that libdevice has, for `double` and with an `f` for `float`.
 const LIBDEVICE: &[&str] = &[
-    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "ceil", "copysign", "cos", "cosh", "erf", "erfc",
-    "exp", "exp10", "exp2", "expm1", "fabs", "fdim", "floor", "fma", "fmax", "fmin", "fmod", "frexp", "hypot", "ilogb",
-    "j0", "j1", "jn", "ldexp", "lgamma", "llrint", "llround", "log", "log10", "log1p", "log2", "logb", "modf",
-    "nearbyint", "nextafter", "pow", "remainder", "remquo", "rint", "round", "scalbn", "sin", "sincos", "sinh", "sqrt",
-    "tan", "tanh", "tgamma", "trunc", "y0", "y1", "yn",
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atan2",
+    "atanh",
+    "cbrt",
+    "ceil",
+    "copysign",
+    "cos",
+    "cosh",
+    "erf",
+    "erfc",
+    "exp",
+    "exp10",
+    "exp2",
+    "expm1",
+    "fabs",
+    "fdim",
+    "floor",
+    "fma",
+    "fmax",
+    "fmin",
+    "fmod",
+    "frexp",
+    "hypot",
+    "ilogb",
+    "j0",
+    "j1",
+    "jn",
+    "ldexp",
+    "lgamma",
+    "llrint",
+    "llround",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "logb",
+    "modf",
+    "nearbyint",
+    "nextafter",
+    "pow",
+    "remainder",
+    "remquo",
+    "rint",
+    "round",
+    "scalbn",
+    "sin",
+    "sincos",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+    "tgamma",
+    "trunc",
+    "y0",
+    "y1",
+    "yn",
 ];
 
 /// What the names in `device.c` start with.
@@ -26,16 +84,20 @@ const ACC_DEVICE_TYPES: [i64; 2] = [4, 5];
 
 /// The function of `device.c` that stands for one that the program does not define.
 pub fn substitute(module: &Module, symbol: SymbolId) -> Option<SymbolId> {
-    module.lookup(&format!("{SUBSTITUTE}{}", module[symbol].name)).filter(|_| !module[symbol].is_defined())
+    module
+        .lookup(&format!("{SUBSTITUTE}{}", module[symbol].name.trim_start_matches(abi::PREFIX)))
+        .filter(|_| !module[symbol].is_defined())
 }
 
 /// Adds the functions of `library`, which has no variables and no alias types.
 pub fn import(module: &mut Module, library: &Module) {
     let mut ids = HashMap::new();
     for (id, symbol) in library.symbols() {
-        let signature = module.signature(library[symbol.function().expect("it has only functions").signature].clone());
+        let signature =
+            module.signature(library[symbol.function().expect("it has only functions").signature].clone());
         // The program may use a library function's name for something of its own.
-        let name = if symbol.is_defined() { symbol.name.clone() } else { format!("{}{}", abi::PREFIX, symbol.name) };
+        let name =
+            if symbol.is_defined() { symbol.name.clone() } else { format!("{}{}", abi::PREFIX, symbol.name) };
         ids.insert(id, module.declare(&name, signature, Default::default()));
     }
     for (id, symbol) in library.symbols() {
@@ -74,7 +136,11 @@ impl Emitter<'_, '_> {
     pub fn call_heap(&mut self, name: &str, argument: Value, results: &[Type]) -> Vec<Value> {
         self.program.image.flags |= abi::image::USES_HEAP;
         let simulated = if name == "free" { Entry::SimFree } else { Entry::SimAllocate };
-        self.call_plain(if self.program.gpu == Gpu::Nvptx { name } else { simulated.symbol() }, &[argument], results)
+        self.call_plain(
+            if self.program.gpu == Gpu::Nvptx { name } else { simulated.symbol() },
+            &[argument],
+            results,
+        )
     }
 
     pub fn allocate_or_trap(&mut self, size: Value) -> Value {
@@ -102,9 +168,15 @@ impl Emitter<'_, '_> {
     }
 
     /// Emits a call of a function that the program does not define, if the device has it.
-    pub fn library_call(&mut self, symbol: SymbolId, arguments: &[Value], signature: SignatureId) -> Option<Vec<Value>> {
+    pub fn library_call(
+        &mut self,
+        symbol: SymbolId,
+        arguments: &[Value],
+        signature: SignatureId,
+    ) -> Option<Vec<Value>> {
         let host = self.program.host;
-        let name = Some(&host[symbol]).filter(|symbol| !symbol.is_defined())?.name.trim_start_matches(abi::PREFIX);
+        let name =
+            Some(&host[symbol]).filter(|symbol| !symbol.is_defined())?.name.trim_start_matches(abi::PREFIX);
         let types: Vec<_> = arguments.iter().map(|&argument| self.rewriter.b.ty(argument)).collect();
         let results: Vec<_> = host[signature].results.iter().map(|result| result.ty).collect();
         let is_real = self.program.gpu == Gpu::Nvptx;
@@ -113,27 +185,52 @@ impl Emitter<'_, '_> {
         {
             return Some(vec![self.b().resize(answer, Type::I32, false)]);
         }
-        if LIBDEVICE.iter().any(|&known| name.strip_prefix(known).is_some_and(|suffix| matches!(suffix, "" | "f"))) {
+        if LIBDEVICE
+            .iter()
+            .any(|&known| name.strip_prefix(known).is_some_and(|suffix| matches!(suffix, "" | "f")))
+        {
             let name = if is_real { format!("__nv_{name}") } else { name.into() };
             let call = |this: &mut Self| this.call_plain(&name, arguments, &results);
-            return Some(if types.contains(&Type::PTR) { self.once_with_results(&results, call) } else { call(self) });
+            return Some(if types.contains(&Type::PTR) {
+                self.once_with_results(&results, call)
+            } else {
+                call(self)
+            });
         }
         let effect: &dyn Fn(&mut Self) -> Vec<Value> = match (name, &types[..], &results[..]) {
-            ("malloc", [Type::I64], [Type::PTR]) | ("free", [Type::PTR], []) => &|this| this.call_heap(name, arguments[0], &results),
+            ("malloc", [Type::I64], [Type::PTR]) | ("free", [Type::PTR], []) => {
+                &|this| this.call_heap(name, arguments[0], &results)
+            }
             ("printf", [Type::PTR, ..], [Type::I32]) if is_real => &|this| this.printf(arguments),
             ("__assert_fail", [Type::PTR, Type::PTR, Type::I32, Type::PTR], []) if is_real => &|this| {
                 let character_size = this.b().i64(1);
                 this.call_plain("__assertfail", &[arguments, &[character_size]].concat(), &[])
             },
-            ("printf", [Type::PTR, ..], [Type::I32]) | ("__assert_fail", [_, _, _, _], []) => &|this| this.call_external(name, signature, arguments),
-            ("abort" | "exit" | "_Exit", _, []) => &|this| this.b().intrinsic(Intrinsic::Trap, &[], &[]).results().collect(),
+            ("printf", [Type::PTR, ..], [Type::I32]) | ("__assert_fail", [_, _, _, _], []) => {
+                &|this| this.call_external(name, signature, arguments)
+            }
+            ("abort" | "exit" | "_Exit", _, []) => {
+                &|this| this.b().intrinsic(Intrinsic::Trap, &[], &[]).results().collect()
+            }
             ("memcpy", [Type::PTR, Type::PTR, Type::I64], [Type::PTR]) => &|this| {
-                this.b().effect(OpKind::Copy { to: arguments[0], from: arguments[1], size: arguments[2], align: 1, volatile: false });
+                this.b().effect(OpKind::Copy {
+                    to: arguments[0],
+                    from: arguments[1],
+                    size: arguments[2],
+                    align: 1,
+                    volatile: false,
+                });
                 vec![arguments[0]]
             },
             ("memset", [Type::PTR, Type::I32, Type::I64], [Type::PTR]) => &|this| {
                 let byte = this.b().resize(arguments[1], Type::I8, false);
-                this.b().effect(OpKind::Fill { to: arguments[0], byte, size: arguments[2], align: 1, volatile: false });
+                this.b().effect(OpKind::Fill {
+                    to: arguments[0],
+                    byte,
+                    size: arguments[2],
+                    align: 1,
+                    volatile: false,
+                });
                 vec![arguments[0]]
             },
             _ => return None,
@@ -151,11 +248,16 @@ impl Emitter<'_, '_> {
             ("omp_get_team_num", []) => context.team.index,
             ("omp_get_num_teams", []) => context.team.count,
             ("omp_get_level", []) => context.level,
-            ("omp_in_parallel" | "omp_get_active_level", []) => b.compare_to(Predicate::UGt, context.thread.count, 1),
+            ("omp_in_parallel" | "omp_get_active_level", []) => {
+                b.compare_to(Predicate::UGt, context.thread.count, 1)
+            }
             ("omp_get_max_active_levels" | "omp_get_supported_active_levels", []) => b.i32(1),
             ("omp_get_max_threads" | "omp_get_thread_limit" | "omp_get_num_procs", []) => {
                 let threads = super::machine::Registers::read(b).threads;
-                super::least_limit(b, &[Some(threads), self.thread_limit].into_iter().flatten().collect::<Vec<_>>())
+                super::least_limit(
+                    b,
+                    &[Some(threads), self.thread_limit].into_iter().flatten().collect::<Vec<_>>(),
+                )
             }
             ("acc_on_device", &[ty]) if b.ty(ty) == Type::I32 => {
                 let [not_host, nvidia] = ACC_DEVICE_TYPES.map(|known| b.compare_to(Predicate::Eq, ty, known));

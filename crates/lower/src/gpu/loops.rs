@@ -23,7 +23,10 @@ impl Emitter<'_, '_> {
         }
         // Only the first thread's copies can be handed back, and only one thread keeps iterations in order.
         let (source, result) = (self.rewriter.source, self.rewriter.source.ops[op].result());
-        let hands_back = source.any(Body::ROOT, &mut |kind| matches!(kind, OpKind::Branch { condition, .. } if *condition == result));
+        let hands_back = source.any(
+            Body::ROOT,
+            &mut |kind| matches!(kind, OpKind::Branch { condition, .. } if *condition == result),
+        );
         if hands_back || nest.safelen.is_some() || nest.ordered {
             return self.once_with_results(&[Type::I1], |this| vec![this.divide(nest, team, alone, body)])[0];
         }

@@ -2,7 +2,12 @@
 
 use ir::{Builder, OpKind, Type, Value};
 
-pub const REGISTERS: [&str; 4] = ["nvvm.read.ptx.sreg.tid.x", "nvvm.read.ptx.sreg.ntid.x", "nvvm.read.ptx.sreg.ctaid.x", "nvvm.read.ptx.sreg.nctaid.x"];
+pub const REGISTERS: [&str; 4] = [
+    "nvvm.read.ptx.sreg.tid.x",
+    "nvvm.read.ptx.sreg.ntid.x",
+    "nvvm.read.ptx.sreg.ctaid.x",
+    "nvvm.read.ptx.sreg.nctaid.x",
+];
 pub const SYNCHRONIZE: &str = "nvvm.barrier.cta.sync.aligned.all";
 pub const MEET: &str = "nvvm.barrier.cta.red.or.all";
 pub const SHUFFLE_DOWN: &str = "nvvm.shfl.sync.down.i32";
@@ -23,7 +28,8 @@ pub struct Registers {
 
 impl Registers {
     pub fn read(b: &mut Builder) -> Registers {
-        let [thread, threads, block, blocks] = REGISTERS.map(|register| instruction(b, register, &[], Type::I32));
+        let [thread, threads, block, blocks] =
+            REGISTERS.map(|register| instruction(b, register, &[], Type::I32));
         Registers { thread, threads, block, blocks }
     }
 }

@@ -78,7 +78,12 @@ pub fn least_limit(b: &mut Builder, limits: &[Value]) -> Value {
 }
 
 /// Gives the NVIDIA GPU's module, if there is anything in it. The simulated GPU's code is added to `host`.
-pub fn lower(host: &mut Module, gpu: Gpu, library: &Module, sources: &SourceMap) -> Result<(Option<Module>, DeviceCode), Vec<Diagnostic>> {
+pub fn lower(
+    host: &mut Module,
+    gpu: Gpu,
+    library: &Module,
+    sources: &SourceMap,
+) -> Result<(Option<Module>, DeviceCode), Vec<Diagnostic>> {
     let mut source = host.clone();
     library::import(&mut source, library);
     let mut program = program::Program::new(&source, gpu, sources);

@@ -43,7 +43,8 @@ impl<'h> Summaries<'h> {
             return known;
         }
         let module = self.module;
-        let (mut summary, mut seen, mut pending) = (Summary::default(), hashbrown::HashSet::new(), vec![function]);
+        let (mut summary, mut seen, mut pending) =
+            (Summary::default(), hashbrown::HashSet::new(), vec![function]);
         while let Some(next) = pending.pop() {
             let Some(body) = module[next].body() else {
                 summary.has_barrier |= module[next].link.device;
@@ -67,7 +68,9 @@ impl<'h> Summaries<'h> {
     }
 
     pub fn has_barrier(&mut self, body: &Body, region: Region) -> bool {
-        body.any(region, &mut |kind| has_barrier(body, kind) || callee(body, kind).is_some_and(|callee| self.of(callee).has_barrier))
+        body.any(region, &mut |kind| {
+            has_barrier(body, kind) || callee(body, kind).is_some_and(|callee| self.of(callee).has_barrier)
+        })
     }
 
     /// Whether one team's work in a region is for more than one thread. A loop over teams and lanes at
@@ -104,13 +107,23 @@ fn has_barrier(body: &Body, kind: &OpKind) -> bool {
 /// The one op of a region that does work, if it runs at most once and all else only fills the region's own
 /// variables, so that each block may do that for itself.
 fn only_work(source: &Body, region: Region) -> Option<OpId> {
-    let slots = source.ops_in(region).filter(|(_, op)| matches!(op.kind, OpKind::Alloca { .. } | OpKind::Allocate { .. }));
+    let slots = source
+        .ops_in(region)
+        .filter(|(_, op)| matches!(op.kind, OpKind::Alloca { .. } | OpKind::Allocate { .. }));
     let own: hashbrown::HashSet<_> = slots.map(|(_, op)| op.result()).collect();
     let mut work = source.ops_in(region).filter(|(_, op)| {
         use OpKind::*;
         match &op.kind {
-            Store { address, .. } | Copy { to: address, .. } | Fill { to: address, .. } => !own.contains(&base_of(source, *address)),
-            Alloca { .. } | Allocate { .. } | Release { .. } | Load { .. } | Offset { .. } | Reduce { .. } | Intrinsic { .. } => false,
+            Store { address, .. } | Copy { to: address, .. } | Fill { to: address, .. } => {
+                !own.contains(&base_of(source, *address))
+            }
+            Alloca { .. }
+            | Allocate { .. }
+            | Release { .. }
+            | Load { .. }
+            | Offset { .. }
+            | Reduce { .. }
+            | Intrinsic { .. } => false,
             Binary { .. } | Compare { .. } | Cast { .. } | Select { .. } | Negate { .. } => false,
             Jump { .. } | Branch { .. } | Yield {} => false,
             _ => true,
@@ -120,7 +133,8 @@ fn only_work(source: &Body, region: Region) -> Option<OpId> {
     let blocks = &source.regions[region];
     let position = blocks.iter().position(|&block| source.blocks[block].ops.contains(&only))?;
     let mut later = blocks[position..].iter().filter_map(|&block| source.terminator(block));
-    let repeats = later.any(|op| source.ops[op].kind.successors().iter().any(|to| blocks[..=position].contains(&to.block)));
+    let repeats = later
+        .any(|op| source.ops[op].kind.successors().iter().any(|to| blocks[..=position].contains(&to.block)));
     (!repeats).then_some(only)
 }
 
@@ -132,12 +146,15 @@ pub struct Grid {
 }
 
 pub fn plan(summaries: &mut Summaries, source: &Body, region: Region, kernel: &mut Kernel) -> Option<Grid> {
-    let Some((op, OpKind::Launch { launch, body })) = only_work(source, region).map(|op| (op, &source.ops[op].kind)) else {
+    let Some((op, OpKind::Launch { launch, body })) =
+        only_work(source, region).map(|op| (op, &source.ops[op].kind))
+    else {
         kernel.most_blocks = Some(1);
         kernel.iterations = (!summaries.needs_block(source, region, false)).then(Vec::new);
         return None;
     };
-    let team_is_thread = !launch.levels.thread && !summaries.needs_block(source, *body, launch.teams.is_none());
+    let team_is_thread =
+        !launch.levels.thread && !summaries.needs_block(source, *body, launch.teams.is_none());
     let nest = only_work(source, *body).and_then(|op| match &source.ops[op].kind {
         OpKind::Loop { nest, .. } if nest.levels.team || nest.levels.thread => Some(nest),
         _ => None,
@@ -145,17 +162,29 @@ pub fn plan(summaries: &mut Summaries, source: &Body, region: Region, kernel: &m
     kernel.scratch_per_block = super::reduce::scratch_size(source, &launch.reductions);
     kernel.thread_limits = [launch.limit, launch.threads].into_iter().flatten().collect();
     kernel.iterations = nest.map(|nest| nest.dimensions.iter().map(|dimension| dimension.count).collect());
-    kernel.iteration_per_block = !team_is_thread && nest.is_some_and(|nest| !nest.levels.lane && !nest.levels.thread);
+    kernel.iteration_per_block =
+        !team_is_thread && nest.is_some_and(|nest| !nest.levels.lane && !nest.levels.thread);
     match launch.teams {
         Some(teams) if team_is_thread => kernel.iterations = Some(vec![teams]),
         teams => kernel.blocks = teams,
     }
-    kernel.most_blocks = if launch.levels.team { needs_heap(source, launch, region).then_some(BLOCKS_WITH_HEAP) } else { Some(1) };
+    kernel.most_blocks = if launch.levels.team {
+        needs_heap(source, launch, region).then_some(BLOCKS_WITH_HEAP)
+    } else {
+        Some(1)
+    };
     Some(Grid { launch: op, team_is_thread })
 }
 
 fn needs_heap(source: &Body, launch: &Launch, region: Region) -> bool {
-    let is_large = |reduction: &ir::Reduction| source.constant(reduction.count).is_none_or(|count| count.saturating_mul(reduction.reducer.size.into()) > LARGEST_LOCAL.into());
+    let is_large = |reduction: &ir::Reduction| {
+        source
+            .constant(reduction.count)
+            .is_none_or(|count| count.saturating_mul(reduction.reducer.size.into()) > LARGEST_LOCAL.into())
+    };
     launch.reductions.iter().any(is_large)
-        || source.any(region, &mut |kind| matches!(kind, OpKind::Allocate { .. }) || matches!(kind, OpKind::Alloca { size, .. } if *size > LARGEST_LOCAL))
+        || source.any(region, &mut |kind| {
+            matches!(kind, OpKind::Allocate { .. })
+                || matches!(kind, OpKind::Alloca { size, .. } if *size > LARGEST_LOCAL)
+        })
 }

@@ -7,7 +7,10 @@
 use std::hash::{Hash, Hasher};
 
 use hashbrown::HashMap;
-use ir::{Body, Definition, Link, Linkage, Module, OpId, OpKind, Parameter, Passing, SignatureId, Space, SymbolId, Type};
+use ir::{
+    Body, Definition, Link, Linkage, Module, OpId, OpKind, Parameter, Passing, SignatureId, Space, SymbolId,
+    Type,
+};
 use source::{Diagnostic, SourceMap, Span};
 
 use super::emit::{CONTEXT_WORDS, Emitter};
@@ -61,7 +64,14 @@ pub struct Program<'h> {
 
 /// PTX allows fewer characters in a name than C does.
 fn identifier(name: &str) -> String {
-    name.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter.into() } else { format!("_{:x}", letter as u32) }).collect::<String>().replace("_5f", "_")
+    name.chars()
+        .map(
+            |letter| {
+                if letter.is_ascii_alphanumeric() { letter.into() } else { format!("_{:x}", letter as u32) }
+            },
+        )
+        .collect::<String>()
+        .replace("_5f", "_")
 }
 
 impl<'h> Program<'h> {
@@ -104,9 +114,15 @@ impl<'h> Program<'h> {
     }
 
     pub fn add_kernel(&mut self, function: SymbolId, op: OpId) -> Kernel {
-        let (b, mut kernel) = Emitter::kernel(self, self.host[function].body().expect("the region is in a body"), op);
+        let (b, mut kernel) =
+            Emitter::kernel(self, self.host[function].body().expect("the region is in a body"), op);
         kernel.name = self.local_name(&format!("{}_region", self.host[function].name));
-        add_procedure(&mut self.module, &kernel.name, b, ir::FunctionAttributes { kernel: true, ..Default::default() });
+        add_procedure(
+            &mut self.module,
+            &kernel.name,
+            b,
+            ir::FunctionAttributes { kernel: true, ..Default::default() },
+        );
         self.define_pending();
         kernel
     }
@@ -136,7 +152,9 @@ impl<'h> Program<'h> {
         for parameter in &mut signature.parameters {
             match parameter.passing {
                 // A collective function makes the one copy itself.
-                Passing::Result | Passing::Aggregate if parameter.passing == Passing::Result || version == Version::Collective => {
+                Passing::Result | Passing::Aggregate
+                    if parameter.passing == Passing::Result || version == Version::Collective =>
+                {
                     *parameter = Parameter::direct(Type::PTR);
                 }
                 Passing::Aggregate if self.gpu == Gpu::Nvptx => parameter.passing = Passing::Stack,
@@ -158,13 +176,20 @@ impl<'h> Program<'h> {
             return known;
         }
         let (symbol, function) = (&self.host[id], self.host[id].function().expect("it is a function"));
-        let is_shared = version == Version::Solo && symbol.link.device && matches!(symbol.link.linkage, Linkage::External | Linkage::Weak);
+        let is_shared = version == Version::Solo
+            && symbol.link.device
+            && matches!(symbol.link.linkage, Linkage::External | Linkage::Weak);
         let (name, link) = match is_shared {
             true => (format!("{}$device", identifier(&symbol.name)), symbol.link.clone()),
             false => (self.local_name(&symbol.name), Link { linkage: Linkage::Internal, ..Link::default() }),
         };
-        let attributes = ir::FunctionAttributes { inlining: function.attributes.inlining, ..Default::default() };
-        let definition = Definition::Function(ir::Function { signature: self.signature(function.signature, version), attributes, body: None });
+        let attributes =
+            ir::FunctionAttributes { inlining: function.attributes.inlining, ..Default::default() };
+        let definition = Definition::Function(ir::Function {
+            signature: self.signature(function.signature, version),
+            attributes,
+            body: None,
+        });
         let link = Link { section: None, device: false, ..link };
         let copy = self.module.add(ir::Symbol { name, span: symbol.span, link, definition });
         self.functions.insert((id, version), copy);
@@ -181,13 +206,20 @@ impl<'h> Program<'h> {
         if let Some(&known) = self.constants.get(&id) {
             return Some(known);
         }
-        let mut variable = self.host[id].variable().filter(|variable| variable.constant && variable.space == Space::Global)?.clone();
+        let mut variable = self.host[id]
+            .variable()
+            .filter(|variable| variable.constant && variable.space == Space::Global)?
+            .clone();
         for relocation in &mut variable.data.as_mut()?.relocations {
             let target = &self.host[relocation.symbol];
             relocation.symbol = match &target.definition {
-                Definition::Function(_) if target.is_defined() && relocation.label.is_none() => self.function(relocation.symbol, Version::Solo, span),
+                Definition::Function(_) if target.is_defined() && relocation.label.is_none() => {
+                    self.function(relocation.symbol, Version::Solo, span)
+                }
                 // Only literals are followed, which cannot form a cycle.
-                Definition::Variable(_) if target.link.linkage == Linkage::Private => self.constant(relocation.symbol, span)?,
+                Definition::Variable(_) if target.link.linkage == Linkage::Private => {
+                    self.constant(relocation.symbol, span)?
+                }
                 _ => return None,
             };
         }
@@ -197,11 +229,25 @@ impl<'h> Program<'h> {
     }
 
     pub fn add_variable(&mut self, name: &str, variable: ir::Variable) -> SymbolId {
-        self.module.add_internal(&self.local_name(name), Span::default(), Linkage::Internal, Definition::Variable(variable))
+        self.module.add_internal(
+            &self.local_name(name),
+            Span::default(),
+            Linkage::Internal,
+            Definition::Variable(variable),
+        )
     }
 
     pub fn add_shared(&mut self, name: &str, size: u64, align: u32) -> SymbolId {
-        self.add_variable(name, ir::Variable { size: size.max(1), align, space: Space::Block, data: Some(Default::default()), ..Default::default() })
+        self.add_variable(
+            name,
+            ir::Variable {
+                size: size.max(1),
+                align,
+                space: Space::Block,
+                data: Some(Default::default()),
+                ..Default::default()
+            },
+        )
     }
 
     /// Shared memory that every use with this name and size has in common.
@@ -216,7 +262,12 @@ impl<'h> Program<'h> {
     /// A zeroed variable that is visible outside the device module.
     fn visible_variable(&mut self, name: &str, linkage: Linkage) -> SymbolId {
         self.module.lookup(name).unwrap_or_else(|| {
-            let definition = Definition::Variable(ir::Variable { size: 8, align: 8, data: Some(Default::default()), ..Default::default() });
+            let definition = Definition::Variable(ir::Variable {
+                size: 8,
+                align: 8,
+                data: Some(Default::default()),
+                ..Default::default()
+            });
             let link = Link { linkage, used: true, ..Link::default() };
             self.module.add(ir::Symbol { name: name.into(), span: Span::default(), link, definition })
         })
@@ -243,7 +294,8 @@ impl<'h> Program<'h> {
     /// Reports something in the current function, with the calls that lead there from a region.
     pub fn report(&mut self, mut error: Diagnostic) {
         let mut function = self.current;
-        while let Some((callee, &(caller, call))) = function.and_then(|id| Some((id, self.callers.get(&id)?))) {
+        while let Some((callee, &(caller, call))) = function.and_then(|id| Some((id, self.callers.get(&id)?)))
+        {
             if !call.is_none() {
                 error = error.label(call, format!("'{}' is called here", self.host[callee].name));
             }

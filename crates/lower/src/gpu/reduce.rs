@@ -6,7 +6,9 @@
 //! each block folds its total straight into the original, under a lock.
 
 use abi::{SCRATCH_HEADER, WARP_SIZE};
-use ir::{Access, AtomicOp, BinaryOp, Block, Body, Builder, Module, OpKind, Ordering, Partial, Predicate, Reducer};
+use ir::{
+    Access, AtomicOp, BinaryOp, Block, Body, Builder, Module, OpKind, Ordering, Partial, Predicate, Reducer,
+};
 use ir::{Reduction, SymbolId, Type, Value};
 
 use super::emit::Emitter;
@@ -17,7 +19,8 @@ use crate::rewrite::Lowering;
 /// Values move between threads as 32-bit words.
 const WORD: u64 = 4;
 /// An access that bypasses the cache that a block has to itself.
-const VISIBLE: Access = Access { align: 4, volatile: true, ordering: Ordering::NotAtomic, tag: None, group: None };
+const VISIBLE: Access =
+    Access { align: 4, volatile: true, ordering: Ordering::NotAtomic, tag: None, group: None };
 const LARGEST_PART: u64 = 4 << 10;
 
 fn padded(reducer: Reducer) -> u64 {
@@ -98,7 +101,8 @@ impl Folder<'_> {
             let (by_warp, warp) = (b.address_of(self.by_warp), b.resize(warp, Type::I64, false));
             b.element(by_warp, warp, padded(self.reducer))
         };
-        let [warp, warps] = [thread, threads].map(|number| b.binary_by(BinaryOp::UDiv, number, WARP_SIZE.into()));
+        let [warp, warps] =
+            [thread, threads].map(|number| b.binary_by(BinaryOp::UDiv, number, WARP_SIZE.into()));
         let lane = b.binary_by(BinaryOp::URem, thread, WARP_SIZE.into());
         self.across_warp(b, element);
         let is_first_lane = b.compare_to(Predicate::Eq, lane, 0);
@@ -128,7 +132,10 @@ impl Emitter<'_, '_> {
         let Reduction { count, reducer, .. } = *reduction;
         let by_warp = self.program.shared("by_warp", padded(reducer) * u64::from(WARP_SIZE));
         let b = &mut self.rewriter.b;
-        let (folder, zero) = (Folder { module: &self.program.module, reducer, registers: Registers::read(b), by_warp }, b.i64(0));
+        let (folder, zero) = (
+            Folder { module: &self.program.module, reducer, registers: Registers::read(b), by_warp },
+            b.i64(0),
+        );
         match b.body.constant(count) {
             Some(1) => each(b, &folder, zero),
             _ => b.for_each(zero, count, |b, index| each(b, &folder, index)),
@@ -136,7 +143,11 @@ impl Emitter<'_, '_> {
     }
 
     /// Runs `finish` on the block's first thread, with the index and the block's total of each element.
-    fn for_each_total(&mut self, partial: &Partial, finish: impl FnOnce(&mut Builder, &Folder, Value, Value)) {
+    fn for_each_total(
+        &mut self,
+        partial: &Partial,
+        finish: impl FnOnce(&mut Builder, &Folder, Value, Value),
+    ) {
         self.for_each_element(&partial.reduction, |b, folder, index| {
             let (element, own) = (folder.identity(b), b.element(partial.address, index, folder.reducer.size));
             b.copy(element, own, folder.reducer.size, folder.reducer.align);
@@ -159,7 +170,9 @@ impl Emitter<'_, '_> {
 
     /// The partial results are each thread's if `per_thread` is set, and else each block's.
     pub fn reduce_across_grid(&mut self, partials: Vec<Partial>, per_thread: bool) {
-        let (small, large): (Vec<_>, Vec<_>) = partials.into_iter().partition(|each| part_size(&self.rewriter.b.body, &each.reduction).is_some());
+        let (small, large): (Vec<_>, Vec<_>) = partials
+            .into_iter()
+            .partition(|each| part_size(&self.rewriter.b.body, &each.reduction).is_some());
         for partial in &large {
             if per_thread {
                 self.for_each_total(partial, |b, folder, index, total| {
@@ -177,8 +190,10 @@ impl Emitter<'_, '_> {
         let scratch = b.body.add_argument(b.body.regions[Body::ROOT][0], Type::PTR);
         let registers = Registers::read(b);
         let [thread, threads, block, blocks] =
-            [registers.thread, registers.threads, registers.block, registers.blocks].map(|number| b.resize(number, Type::I64, false));
-        let sizes: Vec<_> = small.iter().filter_map(|partial| part_size(&b.body, &partial.reduction)).collect();
+            [registers.thread, registers.threads, registers.block, registers.blocks]
+                .map(|number| b.resize(number, Type::I64, false));
+        let sizes: Vec<_> =
+            small.iter().filter_map(|partial| part_size(&b.body, &partial.reduction)).collect();
         let in_scratch = |b: &mut Builder, folder: &Folder, block, number: usize, index| {
             let own = b.element(scratch, block, sizes.iter().sum());
             let part = b.field(own, SCRATCH_HEADER + sizes[..number].iter().sum::<u64>());
@@ -195,7 +210,8 @@ impl Emitter<'_, '_> {
             }
             self.once(|this| {
                 this.for_each_element(&partial.reduction, |b, folder, index| {
-                    let (total, own) = (folder.identity(b), b.element(partial.address, index, folder.reducer.size));
+                    let (total, own) =
+                        (folder.identity(b), b.element(partial.address, index, folder.reducer.size));
                     b.copy(total, own, folder.reducer.size, folder.reducer.align);
                     publish(b, folder, index, total);
                 });
@@ -207,7 +223,10 @@ impl Emitter<'_, '_> {
             let b = this.b();
             let (one, access) = (b.i32(1), Access { ordering: Ordering::Relaxed, ..Access::aligned(4) });
             fence(b);
-            let before = b.value(OpKind::AtomicModify { op: AtomicOp::Add, address: scratch, value: one, access }, Type::I32);
+            let before = b.value(
+                OpKind::AtomicModify { op: AtomicOp::Add, address: scratch, value: one, access },
+                Type::I32,
+            );
             fence(b);
             let finished = b.binary(BinaryOp::Add, before, one);
             vec![b.compare(Predicate::Eq, finished, registers.blocks)]

@@ -3,7 +3,10 @@
 
 use abi::{Entry, sim};
 use hashbrown::HashMap;
-use ir::{Body, Builder, Definition, Intrinsic, Linkage, Module, OpId, OpKind, Ordering, Predicate, Space, SymbolId, Type, Value};
+use ir::{
+    Body, Builder, Definition, Intrinsic, Linkage, Module, OpId, OpKind, Ordering, Predicate, Space,
+    SymbolId, Type, Value,
+};
 use source::SourceMap;
 
 use super::program::{Image, base_of};
@@ -12,7 +15,13 @@ use crate::rewrite::{Lowering, Rewriter, add_procedure, parameter_types};
 use crate::runtime::{Constants, call};
 
 /// Adapts the symbols from number `first` on.
-pub fn adapt(module: &mut Module, first: usize, kernels: &mut HashMap<(SymbolId, OpId), Kernel>, image: &mut Image, sources: &SourceMap) {
+pub fn adapt(
+    module: &mut Module,
+    first: usize,
+    kernels: &mut HashMap<(SymbolId, OpId), Kernel>,
+    image: &mut Image,
+    sources: &SourceMap,
+) {
     let mut constants = Constants::new(sources);
     for id in module.symbol_ids().skip(first) {
         match &mut module[id].definition {
@@ -21,10 +30,16 @@ pub fn adapt(module: &mut Module, first: usize, kernels: &mut HashMap<(SymbolId,
                 (variable.space, variable.mergeable) = (Space::Global, None);
                 image.statics.push(id);
             }
-            Definition::Function(function) if let Some(source) = function.body.take() => {
+            Definition::Function(function) => {
+                let Some(source) = function.body.take() else { continue };
                 let is_kernel = std::mem::take(&mut function.attributes.kernel);
                 let rewriter = Rewriter::new(&source, &parameter_types(&source), module[id].span);
-                let mut checker = Checker { rewriter, module, constants: &mut constants, preserved: preserving_loads(&source) };
+                let mut checker = Checker {
+                    rewriter,
+                    module,
+                    constants: &mut constants,
+                    preserved: preserving_loads(&source),
+                };
                 checker.copy_function();
                 let body = Box::new(checker.rewriter.b.body);
                 module[id].function_mut().expect("it is a function").body = Some(body);
@@ -32,7 +47,7 @@ pub fn adapt(module: &mut Module, first: usize, kernels: &mut HashMap<(SymbolId,
                     module[id].link.linkage = Linkage::Internal;
                 }
             }
-            _ => {}
+            Definition::Alias(_) => {}
         }
     }
     image.table = module.lookup(&image.table_name);
@@ -45,7 +60,10 @@ pub fn adapt(module: &mut Module, first: usize, kernels: &mut HashMap<(SymbolId,
 
 /// A function that takes an array of pointers to a kernel's parameters, and calls it.
 fn entry_for(module: &mut Module, kernel: SymbolId) -> SymbolId {
-    let (mut b, signature) = (Builder::new(&[Type::PTR], module[kernel].span), module[kernel].function().expect("it is a kernel").signature);
+    let (mut b, signature) = (
+        Builder::new(&[Type::PTR], module[kernel].span),
+        module[kernel].function().expect("it is a kernel").signature,
+    );
     let argument = |(index, parameter): (u64, &ir::Parameter)| {
         let cell = b.field(b.argument(0), 8 * index);
         let address = b.load_aligned(Type::PTR, cell);
@@ -58,7 +76,9 @@ fn entry_for(module: &mut Module, kernel: SymbolId) -> SymbolId {
 
 /// The loads that only keep the neighbours of a bit-field that is being stored, which need have no value.
 fn preserving_loads(body: &Body) -> hashbrown::HashSet<OpId> {
-    let runs = body.blocks.values().flat_map(|block| (0..block.ops.len()).map(|start| &block.ops[start..block.ops.len().min(start + 4)]));
+    let runs = body.blocks.values().flat_map(|block| {
+        (0..block.ops.len()).map(|start| &block.ops[start..block.ops.len().min(start + 4)])
+    });
     let preserves = |run: &&[OpId]| {
         let OpKind::Load { address: read, .. } = body.ops[run[0]].kind else { return false };
         let kinds = || run[1..].iter().map(|&op| &body.ops[op].kind);
@@ -133,9 +153,14 @@ impl<'s> Lowering<'s> for Checker<'s, '_> {
             OpKind::Load { address, access } if !self.preserved.contains(&op) => {
                 self.check_scalar(*address, source.ty(source.ops[op].result()), *access, sim::READ);
             }
-            OpKind::Load { address, access } => self.check_scalar(*address, source.ty(source.ops[op].result()), *access, 0),
-            OpKind::Store { address, value, access } => self.check_scalar(*address, self.rewriter.b.ty(*value), *access, sim::WRITE),
-            OpKind::AtomicModify { address, value, access, .. } | OpKind::CompareExchange { address, new: value, access, .. } => {
+            OpKind::Load { address, access } => {
+                self.check_scalar(*address, source.ty(source.ops[op].result()), *access, 0)
+            }
+            OpKind::Store { address, value, access } => {
+                self.check_scalar(*address, self.rewriter.b.ty(*value), *access, sim::WRITE)
+            }
+            OpKind::AtomicModify { address, value, access, .. }
+            | OpKind::CompareExchange { address, new: value, access, .. } => {
                 self.check_scalar(*address, self.rewriter.b.ty(*value), *access, sim::READ | sim::WRITE);
             }
             OpKind::Fill { to, size, .. } => self.check(*to, *size, sim::WRITE),

@@ -30,7 +30,10 @@ pub fn team_slots(source: &Body, region: Region, grid: Option<Grid>) -> HashSet<
 }
 
 fn is_per_lane(source: &Body, address: Value) -> bool {
-    matches!(source.defining_op(base_of(source, address)), Some(OpKind::Alloca { per_lane: true, .. } | OpKind::Allocate { per_lane: true, .. }))
+    matches!(
+        source.defining_op(base_of(source, address)),
+        Some(OpKind::Alloca { per_lane: true, .. } | OpKind::Allocate { per_lane: true, .. })
+    )
 }
 
 struct Finder<'s> {
@@ -46,17 +49,26 @@ impl Finder<'_> {
         let from_lane = |value| matches!(source.defining_op(value), Some(OpKind::Load { address, .. }) if is_per_lane(source, *address));
         for (id, op) in source.ops_in(region) {
             let written = match &op.kind {
-                OpKind::Alloca { .. } | OpKind::Allocate { .. } if !self.slots.is_contained(op.result()) => vec![op.result()],
+                OpKind::Alloca { .. } | OpKind::Allocate { .. } if !self.slots.is_contained(op.result()) => {
+                    vec![op.result()]
+                }
                 OpKind::Store { address, value, .. } if !is_uniform || from_lane(*value) => vec![*address],
                 OpKind::Copy { to, from, .. } if !is_uniform || is_per_lane(source, *from) => vec![*to],
                 OpKind::Fill { to, .. } if !is_uniform => vec![*to],
-                OpKind::Reduce { partials, .. } => partials.iter().map(|partial| partial.reduction.original).collect(),
-                OpKind::Launch { launch, .. } => launch.reductions.iter().map(|reduction| reduction.original).collect(),
+                OpKind::Reduce { partials, .. } => {
+                    partials.iter().map(|partial| partial.reduction.original).collect()
+                }
+                OpKind::Launch { launch, .. } => {
+                    launch.reductions.iter().map(|reduction| reduction.original).collect()
+                }
                 _ => Vec::new(),
             };
             self.team.extend(written.into_iter().map(|address| base_of(source, address)));
             let is_solo = match &op.kind {
-                OpKind::Launch { launch, .. } => launch.levels.thread || self.grid.is_some_and(|grid| grid.launch == id && grid.team_is_thread),
+                OpKind::Launch { launch, .. } => {
+                    launch.levels.thread
+                        || self.grid.is_some_and(|grid| grid.launch == id && grid.team_is_thread)
+                }
                 OpKind::Loop { nest, .. } => nest.levels.lane,
                 OpKind::Critical { .. } => true,
                 _ => false,
@@ -97,7 +109,11 @@ impl Emitter<'_, '_> {
     }
 
     /// Like [`Self::once`], and gives every thread the results.
-    pub fn once_with_results(&mut self, types: &[Type], inside: impl FnOnce(&mut Self) -> Vec<Value>) -> Vec<Value> {
+    pub fn once_with_results(
+        &mut self,
+        types: &[Type],
+        inside: impl FnOnce(&mut Self) -> Vec<Value>,
+    ) -> Vec<Value> {
         if !self.is_uniform {
             return inside(self);
         }

@@ -66,8 +66,8 @@ pub fn discover() -> Result<Vec<Gpu>> {
                     capacity,
                     context: OnceLock::new(),
                     code: Mutex::default(),
- pool: Mutex::default(),
- scratch: Mutex::default(),
+                    pool: Mutex::default(),
+                    scratch: Mutex::default(),
                 });
             }
         }
@@ -91,7 +91,10 @@ impl Gpu {
                 if images().iter().any(|each| each.flags & image::USES_HEAP != 0) {
                     driver.check((driver.set_context)(context), "select the GPU")?;
                     driver.check((driver.memory)(&mut free, &mut total), "query the GPU's memory")?;
-                    driver.check((driver.set_limit)(driver::LIMIT_HEAP_SIZE, free / HEAP_SHARE), "make a heap on the GPU")?;
+                    driver.check(
+                        (driver.set_limit)(driver::LIMIT_HEAP_SIZE, free / HEAP_SHARE),
+                        "make a heap on the GPU",
+                    )?;
                 }
             }
             Ok(context)
@@ -111,7 +114,10 @@ impl Gpu {
     fn load(&self, image: &'static Image) -> Result<Module> {
         let driver = self.driver;
         let mut parts = images();
-        parts.retain(|&other| std::ptr::eq(other, image) || (image.flags & image::IMPORTS != 0 && other.flags & image::EXPORTS != 0));
+        parts.retain(|&other| {
+            std::ptr::eq(other, image)
+                || (image.flags & image::IMPORTS != 0 && other.flags & image::EXPORTS != 0)
+        });
         let mut log = vec![0u8; 16 << 10];
         let mut options = [driver::JIT_ERROR_LOG, driver::JIT_ERROR_LOG_SIZE];
         // A size is passed in the place of a pointer. The log's last byte stays zero.
@@ -129,7 +135,16 @@ impl Gpu {
             check((driver.start_link)(2, options, values, &mut link))?;
             for part in &parts {
                 let size = CStr::from_ptr(part.ptx).count_bytes() + 1;
-                check((driver.add_to_link)(link, driver::JIT_INPUT_PTX, part.ptx, size, c"object".as_ptr(), 0, none, none.cast()))?;
+                check((driver.add_to_link)(
+                    link,
+                    driver::JIT_INPUT_PTX,
+                    part.ptx,
+                    size,
+                    c"object".as_ptr(),
+                    0,
+                    none,
+                    none.cast(),
+                ))?;
             }
             check((driver.finish_link)(link, &mut code, &mut size))?;
             check((driver.load_module)(&mut handle, code, 0, none, none.cast()))?;
@@ -142,9 +157,17 @@ impl Gpu {
         let table = |part: &'static Image| {
             let (mut address, mut size) = (0, 0);
             // SAFETY: the name is a C string, and the module is loaded.
-            check(unsafe { (driver.variable)(&mut address, &mut size, handle, part.table_name) }).map(|()| (part, address, Vec::new()))
+            check(unsafe { (driver.variable)(&mut address, &mut size, handle, part.table_name) })
+                .map(|()| (part, address, Vec::new()))
         };
-        Ok(Module { handle, tables: parts.into_iter().filter(|part| part.link_count != 0).map(table).collect::<Result<_>>()? })
+        Ok(Module {
+            handle,
+            tables: parts
+                .into_iter()
+                .filter(|part| part.link_count != 0)
+                .map(table)
+                .collect::<Result<_>>()?,
+        })
     }
 
     /// Loads a kernel if it is new, and brings its tables of links up to date.
@@ -171,8 +194,12 @@ impl Gpu {
         let (mut function, mut most_threads) = (0, 0);
         // SAFETY: a kernel points to its name, and the handles come from the driver.
         unsafe {
-            driver.check((driver.function)(&mut function, module.handle, kernel.name), "find the region's kernel")?;
-            let status = (driver.function_attribute)(&mut most_threads, driver::FUNCTION_MAX_THREADS, function);
+            driver.check(
+                (driver.function)(&mut function, module.handle, kernel.name),
+                "find the region's kernel",
+            )?;
+            let status =
+                (driver.function_attribute)(&mut most_threads, driver::FUNCTION_MAX_THREADS, function);
             driver.check(status, "query the region's kernel")?;
         }
         Ok(*code.functions.entry(key).or_insert((function, most_threads as u32)))
@@ -192,7 +219,9 @@ impl Gpu {
 
     fn release(&self, addresses: Vec<usize>) -> Result<()> {
         // SAFETY: the driver checks device addresses.
-        let free = |address| self.enter().and_then(|driver| driver.check(unsafe { (driver.free)(address) }, "free GPU memory"));
+        let free = |address| {
+            self.enter().and_then(|driver| driver.check(unsafe { (driver.free)(address) }, "free GPU memory"))
+        };
         addresses.into_iter().try_for_each(free)
     }
 }
@@ -241,11 +270,20 @@ impl Backend for Gpu {
         self.finish(unsafe { (self.enter()?.download)(to, from, size, THREAD_STREAM) }, "copy from the GPU")
     }
 
-    unsafe fn launch(&self, kernel: &Kernel, parameters: &[*mut c_void], geometry: &Geometry, links: &dyn Fn(&Image) -> Vec<usize>) -> Result<()> {
+    unsafe fn launch(
+        &self,
+        kernel: &Kernel,
+        parameters: &[*mut c_void],
+        geometry: &Geometry,
+        links: &dyn Fn(&Image) -> Vec<usize>,
+    ) -> Result<()> {
         let driver = self.enter()?;
         // SAFETY: the caller vouches for the kernel.
         let (function, most_threads) = unsafe { self.prepare(kernel, links)? };
-        let (limits, has_scratch) = (Limits { default_threads: 256, most_threads, wave: self.capacity, most_waves: 256 }, kernel.scratch_per_block != 0);
+        let (limits, has_scratch) = (
+            Limits { default_threads: 256, most_threads, wave: self.capacity, most_waves: 256 },
+            kernel.scratch_per_block != 0,
+        );
         let (blocks, threads) = limits.shape(geometry, has_scratch);
         let size = kernel.scratch_per_block.saturating_mul(blocks.into()).saturating_add(SCRATCH_HEADER);
         let mut scratch = has_scratch.then(|| self.take_scratch(size as usize)).transpose()?;
@@ -254,7 +292,9 @@ impl Backend for Gpu {
         let none = std::ptr::null_mut();
         let parameters = if parameters.is_empty() { none } else { parameters.as_mut_ptr() };
         // SAFETY: the caller vouches for the parameters, which the driver copies during the call.
-        let started = unsafe { (driver.launch)(function, blocks, 1, 1, threads, 1, 1, 0, THREAD_STREAM, parameters, none) };
+        let started = unsafe {
+            (driver.launch)(function, blocks, 1, 1, threads, 1, 1, 0, THREAD_STREAM, parameters, none)
+        };
         self.finish(started, "run the region on the GPU")?;
         lock(&self.scratch).extend(scratch);
         Ok(())

@@ -37,7 +37,8 @@ impl Limits {
 fn shapes_follow_the_request_within_the_limits() {
     let shape = |iterations, blocks, threads, iteration_per_block, most_blocks, scratch| {
         let geometry = Geometry { iterations, blocks, threads, iteration_per_block, most_blocks };
-        Limits { default_threads: 256, most_threads: 640, wave: 2048 * 10, most_waves: 256 }.shape(&geometry, scratch)
+        Limits { default_threads: 256, most_threads: 640, wave: 2048 * 10, most_waves: 256 }
+            .shape(&geometry, scratch)
     };
     assert_eq!(shape(1000, 0, 0, 0, 0, false), (4, 256));
     assert_eq!(shape(1000, 0, 100, 1, 0, false), (1000, 128));

@@ -64,11 +64,20 @@ impl Device {
         data
     }
 
-    pub(crate) unsafe fn launch(&self, kernel: &abi::Kernel, parameters: &[*mut c_void], geometry: &abi::Geometry) -> Result<()> {
+    pub(crate) unsafe fn launch(
+        &self,
+        kernel: &abi::Kernel,
+        parameters: &[*mut c_void],
+        geometry: &abi::Geometry,
+    ) -> Result<()> {
         let links = |image: &abi::Image| {
             // SAFETY: an image has as many links as it says.
             let links = unsafe { std::slice::from_raw_parts(image.links, image.link_count as usize) };
-            let on_device = |link: &abi::Extent| link.start.addr().wrapping_add(self.data().distance(link.start.addr(), link.size as usize).unwrap_or(0));
+            let on_device = |link: &abi::Extent| {
+                link.start
+                    .addr()
+                    .wrapping_add(self.data().distance(link.start.addr(), link.size as usize).unwrap_or(0))
+            };
             links.iter().map(on_device).collect()
         };
         // SAFETY: the caller's guarantee.

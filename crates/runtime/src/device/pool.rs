@@ -34,7 +34,9 @@ impl Pool {
 
     /// Takes an allocation back, and gives those that must go to the driver.
     pub fn keep(&mut self, address: usize) -> Vec<usize> {
-        let Some(size) = self.sizes.remove(&address).filter(|&size| size <= MOST_KEPT) else { return vec![address] };
+        let Some(size) = self.sizes.remove(&address).filter(|&size| size <= MOST_KEPT) else {
+            return vec![address];
+        };
         let surplus = if self.kept + size > MOST_KEPT { self.drain() } else { Vec::new() };
         self.kept += size;
         self.spare.entry(size).or_default().push(address);

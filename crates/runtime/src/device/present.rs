@@ -119,12 +119,18 @@ impl Data<'_> {
         for &Variable { start, size, ref initial } in fresh.iter().filter(|variable| variable.size != 0) {
             // Every object that defines a common variable declares it.
             if self.overlapping(start..start + size).is_none() {
-                let address = self.backend.allocate(size)?.ok_or("the device has no memory left for the program's variables")?;
+                let address = self
+                    .backend
+                    .allocate(size)?
+                    .ok_or("the device has no memory left for the program's variables")?;
                 self.backend.zero(address, size)?;
                 // SAFETY: the bytes are the runtime's own.
                 unsafe { self.backend.upload(address, initial.as_ptr(), initial.len())? };
                 let (distance, allocation) = (address.wrapping_sub(start), Some(address));
-                self.table.blocks.insert(start, Block { start, end: start + size, distance, allocation, structured: 1, dynamic: 0 });
+                self.table.blocks.insert(
+                    start,
+                    Block { start, end: start + size, distance, allocation, structured: 1, dynamic: 0 },
+                );
             }
         }
         Ok(())

@@ -50,7 +50,13 @@ impl Backend for Memory {
         self.with(from, size, |bytes| unsafe { to.copy_from(bytes.as_ptr(), size) })
     }
 
-    unsafe fn launch(&self, _: &abi::Kernel, _: &[*mut c_void], _: &abi::Geometry, _: &dyn Fn(&abi::Image) -> Vec<usize>) -> Result<()> {
+    unsafe fn launch(
+        &self,
+        _: &abi::Kernel,
+        _: &[*mut c_void],
+        _: &abi::Geometry,
+        _: &dyn Fn(&abi::Image) -> Vec<usize>,
+    ) -> Result<()> {
         Err("this device has only memory".into())
     }
 }

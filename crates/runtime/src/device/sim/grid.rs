@@ -45,7 +45,10 @@ thread_local! {
 #[inline]
 pub fn with<T>(action: impl FnOnce(&mut Running) -> T) -> T {
     // SAFETY: `run` keeps the state alive while device code runs, and no action switches threads.
-    action(unsafe { RUNNING.get().as_mut() }.unwrap_or_else(|| fatal("the host has called a function of the simulated GPU")))
+    action(
+        unsafe { RUNNING.get().as_mut() }
+            .unwrap_or_else(|| fatal("the host has called a function of the simulated GPU")),
+    )
 }
 
 pub fn wait(reason: Wait) -> u32 {
@@ -66,15 +69,27 @@ enum State {
 
 /// # Safety
 /// `entry` must accept `parameters`.
-pub unsafe fn run(memory: &mut Memory, entry: abi::SimulatedKernel, parameters: *const *mut c_void, blocks: u32, threads: u32) {
-    let mut running = Running { memory, registers: [0, threads, 0, blocks], stack: 0..0, yielder: std::ptr::null() };
+pub unsafe fn run(
+    memory: &mut Memory,
+    entry: abi::SimulatedKernel,
+    parameters: *const *mut c_void,
+    blocks: u32,
+    threads: u32,
+) {
+    let mut running =
+        Running { memory, registers: [0, threads, 0, blocks], stack: 0..0, yielder: std::ptr::null() };
     RUNNING.set((&raw mut running).cast());
     let (mut random, mut stacks) = (fastrand::Rng::with_seed(1), STACKS.take());
     let mut order: Vec<_> = (0..threads as usize).collect();
     let first = random.u32(..blocks);
-    for block in (0..blocks).map(|step| ((u64::from(first) + u64::from(blocks - step)) % u64::from(blocks)) as u32) {
+    for block in
+        (0..blocks).map(|step| ((u64::from(first) + u64::from(blocks - step)) % u64::from(blocks)) as u32)
+    {
         let start = |_| {
-            let stack = stacks.pop().or_else(|| DefaultStack::new(STACK_SIZE).ok()).unwrap_or_else(|| fatal("no memory is left for the simulated GPU's threads"));
+            let stack = stacks
+                .pop()
+                .or_else(|| DefaultStack::new(STACK_SIZE).ok())
+                .unwrap_or_else(|| fatal("no memory is left for the simulated GPU's threads"));
             let extent = stack.limit().get()..stack.base().get();
             let body = move |yielder: &Yielder<u32, Wait>, _| {
                 with(|running| running.yielder = yielder);
@@ -90,7 +105,10 @@ pub unsafe fn run(memory: &mut Memory, entry: abi::SimulatedKernel, parameters: 
             for &thread in &order {
                 let State::Ready(answer) = states[thread] else { continue };
                 let (coroutine, stack) = &mut coroutines[thread];
-                with(|running| (running.registers[0], running.registers[2], running.stack) = (thread as u32, block, stack.clone()));
+                with(|running| {
+                    (running.registers[0], running.registers[2], running.stack) =
+                        (thread as u32, block, stack.clone())
+                });
                 states[thread] = match coroutine.resume(answer) {
                     CoroutineResult::Yield(Wait::Turn) => State::Ready(0),
                     CoroutineResult::Yield(reason) => State::Waiting(reason),
@@ -108,24 +126,41 @@ pub unsafe fn run(memory: &mut Memory, entry: abi::SimulatedKernel, parameters: 
 /// Lets the threads go on whose shuffle or barrier is complete.
 fn release(states: &mut [State]) {
     for warp in states.chunks_mut(WARP_SIZE as usize) {
-        let offer = |state: &State| if let State::Waiting(Wait::Shuffle(word, distance)) = *state { Some((word, distance)) } else { None };
+        let offer = |state: &State| {
+            if let State::Waiting(Wait::Shuffle(word, distance)) = *state {
+                Some((word, distance))
+            } else {
+                None
+            }
+        };
         if let Some(offers) = warp.iter().map(offer).collect::<Option<Vec<_>>>() {
             for (lane, &(word, distance)) in offers.iter().enumerate() {
-                warp[lane] = State::Ready(offers.get(lane + distance as usize).map_or(word, |theirs| theirs.0));
+                warp[lane] =
+                    State::Ready(offers.get(lane + distance as usize).map_or(word, |theirs| theirs.0));
             }
         }
     }
-    if states.iter().any(|state| matches!(state, State::Ready(_))) || states.iter().all(|state| matches!(state, State::Finished)) {
+    if states.iter().any(|state| matches!(state, State::Ready(_)))
+        || states.iter().all(|state| matches!(state, State::Finished))
+    {
         return;
     }
-    let barrier = |state: &State| if let State::Waiting(Wait::Barrier(place, flag)) = *state { Some((place, flag)) } else { None };
+    let barrier = |state: &State| {
+        if let State::Waiting(Wait::Barrier(place, flag)) = *state { Some((place, flag)) } else { None }
+    };
     let waiting: Vec<_> = states.iter().filter_map(barrier).collect();
     // The barrier that ends a region has the flag, so one without it is the user's own.
-    let blamed = waiting.iter().filter_map(|&(place, flag)| Some((place?, flag))).min_by_key(|&(_, flag)| flag);
-    let agrees = |&(place, flag): &(Option<&Place>, bool)| place.zip(blamed).is_none_or(|(own, (other, its))| std::ptr::eq(own, other) && flag == its);
+    let blamed =
+        waiting.iter().filter_map(|&(place, flag)| Some((place?, flag))).min_by_key(|&(_, flag)| flag);
+    let agrees = |&(place, flag): &(Option<&Place>, bool)| {
+        place.zip(blamed).is_none_or(|(own, (other, its))| std::ptr::eq(own, other) && flag == its)
+    };
     if waiting.len() < states.len() || !waiting.iter().all(agrees) {
         let help = "every thread of a team must pass the same barriers and worksharing constructs, in the same order";
-        fault(blamed.map(|(place, _)| place), format_args!("is a barrier that some of the team's threads do not reach\n  = help: {help}"));
+        fault(
+            blamed.map(|(place, _)| place),
+            format_args!("is a barrier that some of the team's threads do not reach\n  = help: {help}"),
+        );
     }
     states.fill(State::Ready(waiting.iter().any(|&(_, flag)| flag).into()));
 }

@@ -41,7 +41,10 @@ pub enum Mistake {
 impl fmt::Display for Mistake {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (what, help) = match *self {
-            Mistake::Null => ("goes through a null pointer on the device".into(), "set the pointer before the region, and map what it points to"),
+            Mistake::Null => (
+                "goes through a null pointer on the device".into(),
+                "set the pointer before the region, and map what it points to",
+            ),
             Mistake::Host(address) => (
                 format!("touches host memory, at {address:#x}, which a GPU cannot reach"),
                 "name the data in a 'copyin', 'copy' or 'map' clause; what a mapped pointer points to needs an item of its own",
@@ -63,17 +66,24 @@ impl Memory {
     pub fn allocate(&mut self, size: usize) -> Option<usize> {
         let (length, flags) = (size.checked_add(2 * MARGIN)?, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
         // SAFETY: a new mapping touches nothing else.
-        let mapping = unsafe { libc::mmap(std::ptr::null_mut(), length, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        let mapping = unsafe {
+            libc::mmap(std::ptr::null_mut(), length, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0)
+        };
         let start = (mapping != libc::MAP_FAILED).then(|| mapping.expose_provenance() + MARGIN)?;
         self.allocations.insert(start, Allocation { size, written: vec![false; size].into() });
         Some(start)
     }
 
     pub fn free(&mut self, start: usize) -> Result<()> {
-        let allocation = self.allocations.remove(&start).ok_or_else(|| format!("{start:#x} is freed, but is no device allocation"))?;
+        let allocation = self
+            .allocations
+            .remove(&start)
+            .ok_or_else(|| format!("{start:#x} is freed, but is no device allocation"))?;
         self.cache = Default::default();
         // SAFETY: this is the whole mapping, and nothing refers to it any more.
-        unsafe { libc::munmap(std::ptr::with_exposed_provenance_mut(start - MARGIN), allocation.size + 2 * MARGIN) };
+        unsafe {
+            libc::munmap(std::ptr::with_exposed_provenance_mut(start - MARGIN), allocation.size + 2 * MARGIN)
+        };
         Ok(())
     }
 
@@ -81,20 +91,38 @@ impl Memory {
         for image in &images[std::mem::replace(&mut self.images_seen, images.len())..] {
             // SAFETY: an image has as many extents as it says.
             let extents = unsafe { std::slice::from_raw_parts(image.statics, image.static_count as usize) };
-            self.statics.extend(extents.iter().map(|extent| (extent.start.addr(), extent.start.addr() + extent.size as usize)));
+            self.statics.extend(
+                extents
+                    .iter()
+                    .map(|extent| (extent.start.addr(), extent.start.addr() + extent.size as usize)),
+            );
         }
     }
 
     /// The flags of some bytes, or none for memory that is not tracked.
     #[inline]
-    fn flags(&mut self, stack: &Range<usize>, address: usize, size: usize) -> std::result::Result<Option<&mut [bool]>, Mistake> {
+    fn flags(
+        &mut self,
+        stack: &Range<usize>,
+        address: usize,
+        size: usize,
+    ) -> std::result::Result<Option<&mut [bool]>, Mistake> {
         if stack.contains(&address) || size == 0 {
             return Ok(None);
         }
-        let holds = |&(start, length, _): &(usize, usize, usize)| address.wrapping_sub(start) < length && size <= length - (address - start);
+        let holds = |&(start, length, _): &(usize, usize, usize)| {
+            address.wrapping_sub(start) < length && size <= length - (address - start)
+        };
         let (start, _, flags) = match self.cache.iter().copied().find(holds) {
             Some(cached) => cached,
-            None if self.statics.range(..=address).next_back().is_some_and(|(_, &end)| address.saturating_add(size) <= end) => return Ok(None),
+            None if self
+                .statics
+                .range(..=address)
+                .next_back()
+                .is_some_and(|(_, &end)| address.saturating_add(size) <= end) =>
+            {
+                return Ok(None);
+            }
             None => {
                 let near = self.allocations.range_mut(..=address.saturating_add(MARGIN)).next_back();
                 let found = match near.filter(|(start, each)| address < *start + each.size + MARGIN) {
@@ -110,12 +138,23 @@ impl Memory {
             }
         };
         // SAFETY: the cache holds only live allocations, and the bytes lie within this one.
-        Ok(Some(unsafe { std::slice::from_raw_parts_mut(std::ptr::with_exposed_provenance_mut(flags + (address - start)), size) }))
+        Ok(Some(unsafe {
+            std::slice::from_raw_parts_mut(
+                std::ptr::with_exposed_provenance_mut(flags + (address - start)),
+                size,
+            )
+        }))
     }
 
     /// A read is a mistake only if none of its bytes has a value, since the others may be padding.
     #[inline]
-    pub fn access(&mut self, stack: &Range<usize>, address: usize, size: usize, kind: u32) -> std::result::Result<(), Mistake> {
+    pub fn access(
+        &mut self,
+        stack: &Range<usize>,
+        address: usize,
+        size: usize,
+        kind: u32,
+    ) -> std::result::Result<(), Mistake> {
         match self.flags(stack, address, size)? {
             Some(written) if kind & READ != 0 && !written.contains(&true) => return Err(Mistake::Unwritten),
             Some(written) if kind & WRITE != 0 => written.fill(true),
@@ -125,7 +164,13 @@ impl Memory {
     }
 
     /// A copy between allocations takes along which bytes have a value.
-    pub fn copy(&mut self, stack: &Range<usize>, to: usize, from: usize, size: usize) -> std::result::Result<(), Mistake> {
+    pub fn copy(
+        &mut self,
+        stack: &Range<usize>,
+        to: usize,
+        from: usize,
+        size: usize,
+    ) -> std::result::Result<(), Mistake> {
         let source = self.flags(stack, from, size)?.map(|written| written.to_vec());
         match (self.flags(stack, to, size)?, source) {
             (Some(written), Some(source)) => written.copy_from_slice(&source),
@@ -137,6 +182,8 @@ impl Memory {
 
     pub fn host_access(&mut self, address: usize, size: usize, writes: bool) -> Result<()> {
         let result = self.access(&(0..0), address, size, if writes { WRITE } else { 0 });
-        result.map_err(|_| format!("the {size} bytes at {address:#x} are not within one allocation on the device"))
+        result.map_err(|_| {
+            format!("the {size} bytes at {address:#x} are not within one allocation on the device")
+        })
     }
 }

@@ -27,7 +27,8 @@ pub struct Simulator(Mutex<Memory>);
 
 fn fault(place: Option<&Place>, message: impl std::fmt::Display) -> ! {
     // SAFETY: a place points to a constant site and a constant C string.
-    let (site, text) = place.map_or((None, c"the kernel"), |place| unsafe { (place.site.as_ref(), CStr::from_ptr(place.text)) });
+    let (site, text) = place
+        .map_or((None, c"the kernel"), |place| unsafe { (place.site.as_ref(), CStr::from_ptr(place.text)) });
     fatal_at(site, format_args!("'{}' {message}", text.to_string_lossy()))
 }
 
@@ -71,8 +72,16 @@ impl Backend for Simulator {
         Ok(())
     }
 
-    unsafe fn launch(&self, kernel: &Kernel, parameters: &[*mut c_void], geometry: &Geometry, links: &dyn Fn(&Image) -> Vec<usize>) -> Result<()> {
-        let entry = kernel.entry.ok_or("this region has no code for the simulated GPU; compile its file with --offload=sim")?;
+    unsafe fn launch(
+        &self,
+        kernel: &Kernel,
+        parameters: &[*mut c_void],
+        geometry: &Geometry,
+        links: &dyn Fn(&Image) -> Vec<usize>,
+    ) -> Result<()> {
+        let entry = kernel
+            .entry
+            .ok_or("this region has no code for the simulated GPU; compile its file with --offload=sim")?;
         let (images, (blocks, threads)) = (images(), LIMITS.shape(geometry, kernel.scratch_per_block != 0));
         let tables: Vec<_> = images.iter().map(|image| links(image)).collect();
         let _turn = lock(&TURN);
@@ -83,7 +92,8 @@ impl Backend for Simulator {
         }
         memory.learn_statics(&images);
         let size = kernel.scratch_per_block.saturating_mul(blocks.into()).saturating_add(SCRATCH_HEADER);
-        let mut scratch = memory.allocate(size as usize).ok_or("the device has no memory left for partial results")?;
+        let mut scratch =
+            memory.allocate(size as usize).ok_or("the device has no memory left for partial results")?;
         memory.host_access(scratch, SCRATCH_HEADER as usize, true)?;
         let parameters = [parameters, &[(&raw mut scratch).cast()]].concat();
         // SAFETY: the caller vouches for the kernel and its parameters.
