@@ -283,10 +283,8 @@ impl Parser<'_> {
                 None
             }
             (Void, _) => {
-                return self.reject(
-                    span,
-                    format!("{purpose} needs a value, but the expression has the type 'void'"),
-                );
+                return self
+                    .reject(span, format!("{purpose} needs a value, but the expression has the type 'void'"));
             }
             _ => {
                 let message = format!(

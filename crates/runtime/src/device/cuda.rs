@@ -218,11 +218,11 @@ impl Gpu {
     }
 
     fn release(&self, addresses: Vec<usize>) -> Result<()> {
-        // SAFETY: the driver checks device addresses.
-        let free = |address| {
-            self.enter().and_then(|driver| driver.check(unsafe { (driver.free)(address) }, "free GPU memory"))
-        };
-        addresses.into_iter().try_for_each(free)
+        for address in addresses {
+            // SAFETY: the driver checks device addresses.
+            self.driver.check(unsafe { (self.enter()?.free)(address) }, "free GPU memory")?;
+        }
+        Ok(())
     }
 }
 
