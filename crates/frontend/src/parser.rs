@@ -68,6 +68,8 @@ pub(crate) struct Parser<'a> {
     /// How many operators the outermost expression has so far, and how many expressions are open.
     pub(crate) operators: u32,
     pub(crate) open_expressions: u32,
+    /// The operand being parsed is never evaluated, so what it would do needs no warning.
+    pub(crate) is_unevaluated: bool,
 
     /// Plain `char`.
     pub(crate) char_type: Type,
@@ -110,6 +112,7 @@ impl<'a> Parser<'a> {
             parenthesized: None,
             operators: 0,
             open_expressions: 0,
+            is_unevaluated: false,
             char_type: if options.unsigned_char { Type::int(IntKind::UChar) } else { Type::CHAR },
             va_list_tag: Type::ERROR,
         };

@@ -1,7 +1,7 @@
 //! The macros whose replacement is computed: `__LINE__`, `__has_include`, `_Pragma` and the like.
 
 use chrono::{DateTime, Local};
-use source::Span;
+use source::{Span, Symbol};
 
 use crate::define::{Macro, MacroKind};
 use crate::literal::quote;
@@ -27,6 +27,8 @@ pub(crate) enum Dynamic {
         standard: bool,
     },
     HasBuiltin,
+    /// A name that `#pragma GCC poison` forbids.
+    Poisoned,
 }
 
 const NAMES: &[(&str, Dynamic)] = &[
@@ -63,18 +65,23 @@ const STANDARD_ATTRIBUTES: &[(&str, u32)] = &[
 impl Preprocessor<'_> {
     pub(crate) fn define_dynamic_macros(&mut self) {
         for &(name, dynamic) in NAMES {
-            let definition = Macro {
-                kind: MacroKind::Dynamic(dynamic),
-                name_span: Span::NONE,
-                body_span: Span::NONE,
-                start: 0,
-                body: 0,
-                end: 0,
-                is_plain: true,
-                is_active: false,
-            };
-            self.macros.add(self.spellings.names.intern(name), definition);
+            let name = self.spellings.names.intern(name);
+            self.define_dynamic(name, dynamic);
         }
+    }
+
+    pub(crate) fn define_dynamic(&mut self, name: Symbol, dynamic: Dynamic) {
+        let definition = Macro {
+            kind: MacroKind::Dynamic(dynamic),
+            name_span: Span::NONE,
+            body_span: Span::NONE,
+            start: 0,
+            body: 0,
+            end: 0,
+            is_plain: true,
+            is_active: false,
+        };
+        self.macros.add(name, definition);
     }
 
     /// Returns false if `name` stands for itself.
@@ -98,6 +105,13 @@ impl Preprocessor<'_> {
             Dynamic::Pragma => {
                 self.pragma_operator(name);
                 return true;
+            }
+            Dynamic::Poisoned => {
+                // A macro that was defined before the pragma may still use the name.
+                if !self.map.is_from_macro(name.span) && self.nesting == 0 {
+                    self.error(name.span, format!("'{}' is poisoned", self.word(name)));
+                }
+                return false;
             }
             Dynamic::HasInclude { next } => {
                 let operand = self.operand(name);

@@ -17,6 +17,8 @@ use crate::token::{LINE_START, PAINTED, PASTE_NEXT, SPACE_BEFORE, SPACING, STRIN
 
 /// How deep macro calls may be nested in each other's arguments.
 const NESTING_LIMIT: u32 = 1024;
+/// How many tokens the arguments of calls inside one another may hold, each counted once for every call.
+const HELD_LIMIT: usize = 1 << 24;
 
 /// A call of a function-like macro.
 struct Call {
@@ -233,9 +235,14 @@ impl Preprocessor<'_> {
             |token: &Token| token.identifier().is_some_and(|name| self.macros.lookup(name).is_some());
         let mut expanded = written;
         if tokens.iter().any(is_macro) {
-            self.begin_isolated(tokens, tokens[tokens.len() - 1].span);
-            let start = call.tokens.len();
+            let (start, end) = (call.tokens.len(), tokens[tokens.len() - 1].span);
+            if self.held_tokens > HELD_LIMIT {
+                self.fatal(end, "nested macro calls have too many tokens in their arguments");
+            }
+            self.held_tokens += start;
+            self.begin_isolated(tokens, end);
             self.read_isolated(&mut call.tokens);
+            self.held_tokens -= start;
             expanded = start..call.tokens.len();
         }
         call.arguments[index].expanded = Some(expanded.clone());

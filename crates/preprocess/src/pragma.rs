@@ -3,6 +3,7 @@
 use source::{Diagnostic, Span, WarningLevel};
 
 use crate::define::parenthesized;
+use crate::dynamic::Dynamic;
 use crate::lexer::Lexer;
 use crate::literal;
 use crate::state::Preprocessor;
@@ -62,11 +63,8 @@ impl Preprocessor<'_> {
             ("GCC", "system_header") => return self.mark_system_header(span),
             ("GCC", "warning" | "error") => return self.user_diagnostic(rest[0], &rest[1..]),
             ("GCC", "poison") => {
-                return self.warn(
-                    rest[0].span,
-                    "pragmas",
-                    "'#pragma GCC poison' is not implemented, so the names stay usable",
-                );
+                let names = rest[1..].iter().filter_map(|token| token.identifier());
+                return names.for_each(|name| self.define_dynamic(name, Dynamic::Poisoned));
             }
             ("GCC", "diagnostic") => self.diagnostic_pragma(rest[0], &rest[1..]),
             ("message", _) if !self.keeps_all_pragmas => self.user_diagnostic(first, rest),

@@ -45,6 +45,8 @@ pub(crate) struct Preprocessor<'a> {
     pub(crate) inherited_spacing: u8,
     /// How many arguments, operands and directive lines are being expanded, one inside another.
     pub(crate) nesting: u32,
+    /// How many tokens the macro calls whose arguments are being expanded hold.
+    pub(crate) held_tokens: usize,
 
     pub(crate) main_file_name: String,
     pub(crate) counter: u64,
@@ -83,6 +85,7 @@ impl<'a> Preprocessor<'a> {
             spare: Vec::new(),
             inherited_spacing: 0,
             nesting: 0,
+            held_tokens: 0,
             main_file_name: String::new(),
             counter: 0,
             pushed_macros: HashMap::new(),

@@ -31,35 +31,40 @@ impl Parser<'_> {
                 let object = self.atomic_object(call, false)?;
                 let order = self.order(call, count - 1);
                 let value =
-                    self.operation(AtomicOperation::Load, &[object.pointer, order], object.ty, call)?;
+                    self.atomic_operation(AtomicOperation::Load, &[object.pointer, order], object.ty, call)?;
                 if by_pointer { self.store_through(call, arguments[1], object, value)? } else { value }
             }
             Atomic::Store(by_pointer) => {
                 self.exactly::<3>(call)?;
                 let object = self.atomic_object(call, true)?;
                 let operands =
-                    [object.pointer, self.operand(call, 1, object, by_pointer)?, self.order(call, 2)];
-                self.operation(AtomicOperation::Store, &operands, Type::VOID, call)?
+                    [object.pointer, self.atomic_operand(call, 1, object, by_pointer)?, self.order(call, 2)];
+                self.atomic_operation(AtomicOperation::Store, &operands, Type::VOID, call)?
             }
             Atomic::Exchange(by_pointer) => {
                 let count = 3 + usize::from(by_pointer);
                 let arguments = self.count_between(call, count, count)?;
                 let object = self.atomic_object(call, true)?;
-                let operands =
-                    [object.pointer, self.operand(call, 1, object, by_pointer)?, self.order(call, count - 1)];
-                let old = self.operation(AtomicOperation::Exchange, &operands, object.ty, call)?;
+                let operands = [
+                    object.pointer,
+                    self.atomic_operand(call, 1, object, by_pointer)?,
+                    self.order(call, count - 1),
+                ];
+                let old = self.atomic_operation(AtomicOperation::Exchange, &operands, object.ty, call)?;
                 if by_pointer { self.store_through(call, arguments[2], object, old)? } else { old }
             }
             Atomic::CompareExchange(by_pointer) => {
                 let [_, expected, _, weak, _, _] = self.exactly(call)?;
                 let object = self.atomic_object(call, true)?;
-                let (expected, value) =
-                    (self.companion(call, expected, object)?, self.operand(call, 2, object, by_pointer)?);
+                let (expected, value) = (
+                    self.companion(call, expected, object)?,
+                    self.atomic_operand(call, 2, object, by_pointer)?,
+                );
                 let operands = [object.pointer, expected, value, self.order(call, 4), self.order(call, 5)];
                 let operation = AtomicOperation::CompareExchange {
                     weak: self.fold_integer(weak).is_some_and(|weak| weak != 0),
                 };
-                let result = self.operation(operation, &operands, Type::BOOL, call)?;
+                let result = self.atomic_operation(operation, &operands, Type::BOOL, call)?;
                 self.after(&[weak], result)
             }
             Atomic::Modify { op, yields_old, scales } => {
@@ -75,15 +80,15 @@ impl Parser<'_> {
                 let operands =
                     [self.coerce(flag, pointer), self.integer(sets.into(), byte, span), self.order(call, 1)];
                 if !sets {
-                    return self.operation(AtomicOperation::Store, &operands, Type::VOID, call);
+                    return self.atomic_operation(AtomicOperation::Store, &operands, Type::VOID, call);
                 }
-                let old = self.operation(AtomicOperation::Exchange, &operands, byte, call)?;
+                let old = self.atomic_operation(AtomicOperation::Exchange, &operands, byte, call)?;
                 self.coerce(old, Type::BOOL)
             }
             Atomic::Fence { is_signal } => {
                 self.exactly::<1>(call)?;
                 let order = self.order(call, 0);
-                self.operation(
+                self.atomic_operation(
                     if is_signal { AtomicOperation::SignalFence } else { AtomicOperation::Fence },
                     &[order],
                     Type::VOID,
@@ -112,7 +117,7 @@ impl Parser<'_> {
         let arguments = self.count_between(call, count, usize::MAX)?;
         let [order, failure_order] = [order; 2].map(|order| self.integer(order, Type::INT, span));
         if count == 0 {
-            return self.operation(AtomicOperation::Fence, &[order], Type::VOID, call);
+            return self.atomic_operation(AtomicOperation::Fence, &[order], Type::VOID, call);
         }
         let object = self.atomic_object(call, true)?;
         self.require(
@@ -129,7 +134,7 @@ impl Parser<'_> {
                 let [place, result] =
                     [(); 2].map(|()| self.add(ExprKind::Variable(variable), object.ty, span));
                 let operands = [object.pointer, self.address_of(place, span), new, order, failure_order];
-                let mut body = self.operation(
+                let mut body = self.atomic_operation(
                     AtomicOperation::CompareExchange { weak: false },
                     &operands,
                     Type::BOOL,
@@ -143,16 +148,26 @@ impl Parser<'_> {
             }
             Atomic::SyncLock => {
                 let value = self.cast(arguments[1], object.ty, span);
-                self.operation(AtomicOperation::Exchange, &[object.pointer, value, order], object.ty, call)
+                self.atomic_operation(
+                    AtomicOperation::Exchange,
+                    &[object.pointer, value, order],
+                    object.ty,
+                    call,
+                )
             }
             _ => {
                 let zero = self.integer(0, object.ty, span);
-                self.operation(AtomicOperation::Store, &[object.pointer, zero, order], Type::VOID, call)
+                self.atomic_operation(
+                    AtomicOperation::Store,
+                    &[object.pointer, zero, order],
+                    Type::VOID,
+                    call,
+                )
             }
         }
     }
 
-    fn operation(
+    fn atomic_operation(
         &mut self,
         operation: AtomicOperation,
         operands: &[ExprId],
@@ -200,7 +215,13 @@ impl Parser<'_> {
         Some(self.coerce(pointer, ty))
     }
 
-    fn operand(&mut self, call: &Call, index: usize, object: Object, by_pointer: bool) -> Option<ExprId> {
+    fn atomic_operand(
+        &mut self,
+        call: &Call,
+        index: usize,
+        object: Object,
+        by_pointer: bool,
+    ) -> Option<ExprId> {
         let argument = call.arguments[index];
         if !by_pointer {
             return Some(self.pass(argument, object.ty, index));
@@ -251,7 +272,7 @@ impl Parser<'_> {
                 self.binary(BinaryOp::Multiply, count, size, call.span)
             }
         };
-        self.operation(
+        self.atomic_operation(
             AtomicOperation::Modify { op, yields_old },
             &[object.pointer, value, order],
             object.ty,

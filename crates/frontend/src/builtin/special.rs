@@ -112,9 +112,9 @@ impl Parser<'_> {
     fn choose_expression(&mut self, start: Span) -> Parsed<ExprId> {
         let condition = self.integer_constant_expression("the condition of '__builtin_choose_expr'")?;
         self.expect(TokenKind::Comma)?;
-        let then = self.assignment_expression()?;
+        let then = self.operand(condition == Some(0), Self::assignment_expression)?;
         self.expect(TokenKind::Comma)?;
-        let otherwise = self.assignment_expression()?;
+        let otherwise = self.operand(condition != Some(0), Self::assignment_expression)?;
         Ok(condition
             .map_or_else(|| self.invalid(start), |condition| if condition != 0 { then } else { otherwise }))
     }

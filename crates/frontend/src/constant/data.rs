@@ -1,5 +1,7 @@
 //! Constant values as the bytes and relocations of an object.
 
+use std::borrow::Cow;
+
 use ast::{
     Address, BitField, ExprId, ExprKind, Initializer, InitializerItem, Relocation, StaticData, Type, TypeKind,
 };
@@ -67,13 +69,34 @@ impl Evaluator<'_> {
             }
         };
         let mut data = StaticData::default();
-        for item in items {
+        for item in self.in_memory_order(items).iter() {
             if is_outermost {
                 self.restart();
             }
             self.write_item(&mut data, item)?;
         }
         Ok(data)
+    }
+
+    /// Sorts the stores by offset, so that relocations are appended. Those that overlap keep their order.
+    fn in_memory_order<'i>(&self, items: &'i [InitializerItem]) -> Cow<'i, [InitializerItem]> {
+        if items.is_sorted_by_key(|item| item.offset) {
+            return items.into();
+        }
+        let mut order: Vec<usize> = (0..items.len()).collect();
+        order.sort_by_key(|&index| items[index].offset);
+        let (mut group, mut end) = (0, 0);
+        let grouped = order.into_iter().map(|index| {
+            let item = items[index];
+            group += usize::from(item.offset >= end);
+            // A packed bit-field can reach one byte further than its type.
+            let size = self.unit.types.size_of(self.unit[item.value].ty).unwrap_or(0) * item.repeat;
+            end = end.max(item.offset + size + u64::from(item.bits.is_some()));
+            (group, index)
+        });
+        let mut grouped: Vec<(usize, usize)> = grouped.collect();
+        grouped.sort_unstable();
+        grouped.into_iter().map(|(_, index)| items[index]).collect()
     }
 
     fn write_item(&self, data: &mut StaticData, item: &InitializerItem) -> Result<(), Failure> {

@@ -6,9 +6,12 @@ use ast::{
     Address, Builtin, Definition, Expr, ExprId, ExprKind, Initializer, Qualifiers, StaticData, Storage, Type,
     TypeKind, Unit, VariableId,
 };
+use cranelift_entity::SecondaryMap;
 use source::Interner;
 
 use super::{Value, bit_operation, called_function, holds, wrap};
+use crate::decl::entity::VariableFacts;
+use crate::parser::Parser;
 
 /// How many automatic variables one evaluation may look through. Their initialisers can refer to
 /// themselves, or to each other many times over.
@@ -17,6 +20,7 @@ const LOOKUP_LIMIT: u32 = 256;
 pub(super) struct Evaluator<'a> {
     pub(super) unit: &'a Unit,
     names: &'a Interner,
+    facts: &'a SecondaryMap<VariableId, VariableFacts>,
     /// `_Float16` is computed as `float`.
     pub(super) has_excess_precision: bool,
     is_required: bool,
@@ -32,13 +36,15 @@ enum Base {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn new(
-        unit: &'a Unit,
-        names: &'a Interner,
-        has_excess_precision: bool,
-        is_required: bool,
-    ) -> Self {
-        Evaluator { unit, names, has_excess_precision, is_required, lookups: Cell::new(0) }
+    pub(super) fn new(parser: &'a Parser, is_required: bool) -> Self {
+        Evaluator {
+            unit: &parser.unit,
+            names: &parser.spellings.names,
+            facts: &parser.variable_facts,
+            has_excess_precision: !parser.options.half_evaluates_as_half,
+            is_required,
+            lookups: Cell::new(0),
+        }
     }
 
     /// Starts the evaluation of an independent expression.
@@ -156,7 +162,7 @@ impl<'a> Evaluator<'a> {
         {
             return Some(parts[usize::from(imaginary)].clone());
         }
-        if !self.is_required || self.unit[place].ty.is(Qualifiers::VOLATILE) {
+        if self.unit[place].ty.is(Qualifiers::VOLATILE) {
             return None;
         }
         let (base, offset) = self.place(place)?;
@@ -172,7 +178,8 @@ impl<'a> Evaluator<'a> {
         let variable = &self.unit[id];
         let is_constant =
             variable.name.is_none() || self.unit.types.innermost_element(variable.ty).is(Qualifiers::CONST);
-        if !is_constant || offset + size > self.unit.types.size_of(variable.ty)? {
+        let may_read = self.facts[id].is_constexpr || (self.is_required && is_constant);
+        if !may_read || offset + size > self.unit.types.size_of(variable.ty)? {
             return None;
         }
         match &variable.storage {

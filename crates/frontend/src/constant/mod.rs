@@ -112,12 +112,12 @@ impl Parser<'_> {
     /// `is_required` where only a constant will do. Then `const` objects may be read, as GCC allows, and
     /// `__builtin_constant_p` has its last chance.
     fn evaluator(&self, is_required: bool) -> Evaluator<'_> {
-        Evaluator::new(&self.unit, &self.spellings.names, !self.options.half_evaluates_as_half, is_required)
+        Evaluator::new(self, is_required)
     }
 
-    /// The value of an expression that reads no variable and has no side effect.
+    /// The value of an expression that reads no variable but `constexpr` ones, and has no side effect.
     pub(crate) fn evaluate(&self, value: ExprId) -> Option<Value> {
-        self.evaluator(self.function.is_none() && self.scopes.is_file_scope()).value(value)
+        self.evaluator(false).value(value)
     }
 
     /// The value of an integer expression, if it can be computed now.

@@ -211,8 +211,15 @@ fn without_underscores(name: &str) -> &str {
 
 /// Whether an option of `optimize` defines what would otherwise be undefined or unspecified.
 pub(crate) fn changes_meaning(options: &str) -> bool {
-    let defining =
-        ["wrapv", "trapv", "no-strict-aliasing", "no-strict-overflow", "no-delete-null-pointer-checks"];
+    let defining = [
+        "wrapv",
+        "trapv",
+        "no-strict-aliasing",
+        "no-strict-overflow",
+        "no-delete-null-pointer-checks",
+        "fp-contract=off",
+        "rounding-math",
+    ];
     options.split(',').any(|option| defining.contains(&option.trim().trim_start_matches("-f")))
 }
 

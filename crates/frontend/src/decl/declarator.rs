@@ -13,11 +13,12 @@ use source::{Span, Symbol};
 use super::attribute::{Attribute, Attributes};
 use super::specifiers::{Context, Specifiers};
 use crate::keyword::{Keyword, StorageClass};
-use crate::parser::{Parsed, Parser};
+use crate::parser::{Parsed, Parser, Reported};
 use crate::scope::{Binding, Entity, Namespace};
 
-/// The standard asks for 12.
-const DERIVATION_LIMIT: usize = 1024;
+/// How many pointers, arrays, functions and parameters one type may have, typedef names written out.
+/// It bounds every recursion over a type.
+const COMPLEXITY_LIMIT: u32 = 4096;
 /// The largest object, in bytes. Its offsets in bits still fit in 64.
 pub(super) const SIZE_LIMIT: u64 = (1 << 60) - 1;
 
@@ -89,14 +90,14 @@ impl Parser<'_> {
             result.symbol = Some(self.intern(&symbol));
         }
         self.attributes(&mut result.attributes)?;
-        if derivations.len() > DERIVATION_LIMIT {
-            let message = format!("a declarator can derive at most {DERIVATION_LIMIT} types");
-            return Err(self.fail(result.span, message));
+        let is_derived = !derivations.is_empty();
+        if derivations.len() > COMPLEXITY_LIMIT as usize {
+            return Err(self.too_complex(result.span));
         }
-        if specifiers.is_inferred && !derivations.is_empty() {
+        if specifiers.is_inferred && is_derived {
             return Err(self.fail(result.span, "a declaration that infers its type needs a plain identifier"));
         }
-        result.ty = self.apply_type_attributes(result.ty, &result.attributes, derivations.is_empty());
+        result.ty = self.apply_type_attributes(result.ty, &result.attributes, !is_derived);
         while let Some((derivation, span)) = derivations.pop() {
             let is_outermost = derivations.is_empty();
             result.ty = match derivation {
@@ -126,7 +127,28 @@ impl Parser<'_> {
                 }
             };
         }
+        if is_derived && self.remaining_budget(result.ty, COMPLEXITY_LIMIT).is_none() {
+            self.too_complex(result.span);
+            result.ty = Type::ERROR;
+        }
         Ok(result)
+    }
+
+    fn too_complex(&mut self, span: Span) -> Reported {
+        self.fail(span, format!("the type has more than {COMPLEXITY_LIMIT} parts"))
+    }
+
+    /// What is left of `budget` after one for each part of the type.
+    fn remaining_budget(&self, ty: Type, budget: u32) -> Option<u32> {
+        let budget = budget.checked_sub(1)?;
+        match (self.kind(ty), self.unit.types.signature(ty)) {
+            (TypeKind::Pointer(inner) | TypeKind::Array(inner, _), _) => self.remaining_budget(inner, budget),
+            (_, Some(signature)) => {
+                let mut parts = signature.parameters.iter().chain([&signature.result]);
+                parts.try_fold(budget, |budget, &part| self.remaining_budget(part, budget))
+            }
+            _ => Some(budget),
+        }
     }
 
     /// declarator: ( `*` qualifier* )* ( identifier | `(` declarator `)` )? ( array | function )*

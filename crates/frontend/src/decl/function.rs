@@ -1,6 +1,6 @@
 //! Function definitions.
 
-use ast::{Body, FunctionId, Parameter, StmtKind, StringId, Type, VariableId};
+use ast::{ArrayLength, Body, FunctionId, Parameter, StmtKind, StringId, Type, TypeKind, VariableId};
 use preprocess::{TokenKind, Version};
 use source::Diagnostic;
 
@@ -100,16 +100,7 @@ impl Parser<'_> {
 
     fn parameter(&mut self, variable: VariableId, is_prototype: bool) -> Parameter {
         let ast::Variable { mut ty, span, .. } = self.unit[variable];
-        let mut inner = ty;
-        while let ast::TypeKind::Pointer(next)
-        | ast::TypeKind::Array(
-            next,
-            ast::ArrayLength::Fixed(_) | ast::ArrayLength::Variable(_) | ast::ArrayLength::Unknown,
-        ) = self.kind(inner)
-        {
-            inner = next;
-        }
-        if self.is_array(inner) {
+        if self.has_unspecified_length(ty) {
             self.error(span, "'[*]' cannot appear in a function definition");
             ty = Type::ERROR;
         } else if !self.is_complete(ty) {
@@ -120,6 +111,14 @@ impl Parser<'_> {
         Parameter {
             variable,
             passed_as: if is_prototype { ty.unqualified() } else { self.argument_type(ty) },
+        }
+    }
+
+    fn has_unspecified_length(&self, ty: Type) -> bool {
+        match self.kind(ty) {
+            TypeKind::Array(_, ArrayLength::Unspecified) => true,
+            TypeKind::Array(inner, _) | TypeKind::Pointer(inner) => self.has_unspecified_length(inner),
+            _ => false,
         }
     }
 

@@ -111,12 +111,8 @@ impl Parser<'_> {
         self.add(ExprKind::Binary(op, left, right), ty, span)
     }
 
-    /// Macros often guard such an operation by a constant condition, so only what is written out is warned of.
     fn warn_if_evaluated(&mut self, span: Span, flag: &'static str, message: &str) {
-        if !self.map.is_from_macro(span)
-            && !self.map.is_from_macro(self.previous_span())
-            && !self.map.is_from_macro(self.token.span)
-        {
+        if !self.is_unevaluated {
             self.warn(span, flag, message);
         }
     }

@@ -52,7 +52,7 @@ impl Parser<'_> {
                 if ty.is(Qualifiers::CONST) && self.variable_facts[id].is_constexpr =>
             {
                 let load = self.add(ExprKind::Load(place), ty.unqualified(), span);
-                return self.folded(load, true);
+                return self.folded(load, false);
             }
             _ => return self.add(ExprKind::Load(place), ty.unqualified(), span),
         };
@@ -283,8 +283,10 @@ impl Parser<'_> {
                 None
             }
             (Void, _) => {
-                return self
-                    .reject(span, format!("{purpose} needs a value, but the expression has the type 'void'"));
+                return self.reject(
+                    span,
+                    format!("{purpose} needs a value, but the expression has the type 'void'"),
+                );
             }
             _ => {
                 let message = format!(
@@ -312,7 +314,8 @@ impl Parser<'_> {
         let fits =
             [true, false].into_iter().any(|signed| wrap(number, ast::Integer { bits, signed }) == number);
         let fits = fits || wrap(!number, ast::Integer { bits, signed: false }) == !number;
-        (!fits && self.kind(to) != TypeKind::Bool).then_some(("overflow", "changes the constant's value"))
+        (!fits && !self.is_unevaluated && self.kind(to) != TypeKind::Bool)
+            .then_some(("overflow", "changes the constant's value"))
     }
 
     /// The warning, if any, for converting a pointer to `from` into a pointer to `to`.

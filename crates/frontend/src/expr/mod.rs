@@ -145,6 +145,16 @@ impl Parser<'_> {
         result
     }
 
+    /// Runs the rule of an operand that is never evaluated if `is_skipped`.
+    #[inline]
+    pub(crate) fn operand<T>(&mut self, is_skipped: bool, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.is_unevaluated;
+        self.is_unevaluated |= is_skipped;
+        let result = parse(self);
+        self.is_unevaluated = outer;
+        result
+    }
+
     /// expression: assignment-expression ( `,` assignment-expression )*
     pub(crate) fn expression(&mut self) -> Parsed<ExprId> {
         self.open_expression(|p| {
@@ -204,9 +214,14 @@ impl Parser<'_> {
         if !self.eat(TokenKind::Question) {
             return Ok(condition);
         }
-        let then = if self.at(TokenKind::Colon) { None } else { Some(self.expression()?) };
+        let known = self.constant_value(condition).map(|value| value != 0);
+        let then = if self.at(TokenKind::Colon) {
+            None
+        } else {
+            Some(self.operand(known == Some(false), Self::expression)?)
+        };
         self.expect(TokenKind::Colon)?;
-        let otherwise = self.nested(Self::conditional_expression)?;
+        let otherwise = self.operand(known == Some(true), |p| p.nested(Self::conditional_expression))?;
         let span = self.span_from(start);
         Ok(match then {
             Some(then) => self.conditional(condition, then, otherwise, span),
@@ -223,7 +238,12 @@ impl Parser<'_> {
         let mut left = self.cast_expression()?;
         while let Some((level, operator)) = infix(self.token.kind).filter(|entry| entry.0 >= lowest) {
             self.advance();
-            let right = self.binary_expression(level + 1)?;
+            let is_skipped = match operator {
+                Infix::And => self.constant_value(left) == Some(0),
+                Infix::Or => self.constant_value(left).is_some_and(|value| value != 0),
+                _ => false,
+            };
+            let right = self.operand(is_skipped, |p| p.binary_expression(level + 1))?;
             let span = self.span_from(start);
             let result = match operator {
                 Infix::Arithmetic(op) => self.binary(op, left, right, span),
@@ -293,6 +313,7 @@ impl Parser<'_> {
     ) -> ExprId {
         let value = self.value(expr);
         let value = if self.bit_field(value).is_some() { self.promote(value) } else { value };
+        let value = self.folded(value, false);
         let Expr { kind, ty, span: value_span } = self.unit[value];
         if matches!(kind, ExprKind::Constant(_)) || !self.is_complete(ty) || self.is_error(ty) {
             return build(self, &|p| p.add(kind, ty, value_span));

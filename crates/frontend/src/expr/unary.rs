@@ -150,7 +150,7 @@ impl Parser<'_> {
                 (ty, None)
             }
         } else {
-            let operand = self.unary_expression()?;
+            let operand = self.operand(true, Self::unary_expression)?;
             (self.type_of(operand), Some(operand))
         };
         let span = self.span_from(start);

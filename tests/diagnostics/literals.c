@@ -1,0 +1,16 @@
+int a = 09;                      // error: invalid digit '9' in octal constant
+int b = 12abc;                   // error: invalid suffix 'abc' on integer constant
+long c = 0x1ffffffffffffffff;    // error: too large for any type
+double d = 1e;                   // error: exponent has no digits
+double e = 0x1.8;                // error: needs an exponent
+double f = 1.0fx;                // error: invalid suffix 'fx' on floating constant
+float g = 1e99f;                 // warning: exceeds the range of 'float'
+int h = '';                      // error: empty character constant
+int i = 'ab';                    // warning: multi-character constant
+char *j = "\x";                  // error: is not followed by a hexadecimal digit
+char *k = "\q";                  // warning: unknown escape sequence
+char *l = "\x100";               // warning: out of range
+char *m = "\u12";                // error: invalid universal character name
+void *n = u"a" L"b";             // error: different prefixes
+int o = 1 @ 2;                   // error: stray '@'
+int still_parsed = undeclared;   // error: 'undeclared' is undeclared
