@@ -18,6 +18,10 @@ int main(int count, char **arguments) {
 #pragma GCC diagnostic error "-Wunused-variable"
   int loud;                     // error: unused variable 'loud'
 #pragma GCC diagnostic pop
+#define QUIET \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wunused\"") int in_macro; \
+  _Pragma("GCC diagnostic pop") int after_pop;
+  QUIET                         // warning: unused variable 'after_pop'
 label:
   if (count = 1) {              // warning: an assignment is used as a condition
     int count = 2;              // warning: 'count' shadows an outer declaration

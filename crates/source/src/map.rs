@@ -252,8 +252,9 @@ impl SourceMap {
 
     /// A key that orders spans as the compiler reads them.
     pub(crate) fn reading_order(&self, span: Span) -> Vec<u32> {
-        let chain = std::iter::once(span).chain(self.include_chain(span));
-        let mut key: Vec<u32> = chain.map(|span| self.outermost_start(span.lo)).collect();
+        let sites = std::iter::successors(Some(span.lo), |&position| Some(self.expansion(position)?.site.lo));
+        let includes = self.include_chain(span).map(|span| self.outermost_start(span.lo));
+        let mut key: Vec<u32> = sites.chain(includes).collect();
         key.reverse();
         key
     }
