@@ -132,6 +132,9 @@ impl Compilation<'_> {
         if diagnostics.has_errors() {
             return None;
         }
+        if self.options.explain {
+            diagnostics.extend(frontend::explain(&unit, &names, sources));
+        }
         if self.options.goal == Goal::Check {
             return Some(ir::Module::default());
         }

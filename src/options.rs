@@ -92,6 +92,8 @@ pub struct Options {
     /// Text to print in place of compiling.
     pub answer: Option<String>,
     pub verbose: bool,
+    /// `-fopt-info`
+    pub explain: bool,
     pub goal: Goal,
     pub inputs: Vec<Input>,
     /// The latest `-x`.

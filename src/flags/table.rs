@@ -144,6 +144,7 @@ pub const FLAGS: &[Flag] = &[
 
     flag("-fopenmp", "\tRun OpenMP directives", Switch(|o, on| o.preprocess.openmp = on.then_some(OPENMP_6_0))),
     flag("-fopenacc", "\tRun OpenACC directives", Switch(|o, on| o.preprocess.openacc = on.then_some(OPENACC_3_4))),
+    flag("-fopt-info", "\tSay what became of each loop, and what is copied", Switch(|o, on| o.explain = on)),
     flag("--offload=", "\tAlso embed code for NVIDIA GPUs, or for the simulated GPU", Choice(&["nvptx", "sim", "none"],
         |o, n| o.offload = [lower::Gpu::Nvptx, lower::Gpu::Simulated].get(n).copied())),
     flag("--cuda-path", "DIR\tFind libdevice under DIR, not under CUDA_HOME",
@@ -246,6 +247,6 @@ pub const FLAGS: &[Flag] = &[
           -fno-exceptions -fdelete-null-pointer-checks -fno-finite-math-only -fno-unsafe-math-optimizations \
           -fdiagnostics-color=never -fno-diagnostics-color -fcf-protection=none", "", Satisfied),
     flag("-g -pg -flto -fsanitize -fprofile --coverage -ftrapv -fshort- -fpack-struct -fexceptions -frounding-math \
-          -fopt-info -fopenmp- -foffload -fno-builtin- -m32 -mx32 -masm= -mfpmath= -MG -imacros --sysroot -isysroot \
+          -fopenmp- -foffload -fno-builtin- -m32 -mx32 -masm= -mfpmath= -MG -imacros --sysroot -isysroot \
           -undef -trigraphs -save-temps", "", Unsupported),
 ];

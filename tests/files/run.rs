@@ -47,7 +47,7 @@ fn cuda_home() -> Outcome<PathBuf> {
 /// Compiles to `output`, and checks the status and the messages.
 fn compile(case: &Case, flags: &[&str], output: &Path) -> Outcome {
     let expected = diagnostics::expected(case);
-    let fails = expected.iter().any(|message| message.is_error);
+    let fails = expected.iter().any(|message| message.severity == "error");
     let mut compiler = command(env!("CARGO_BIN_EXE_pragmacc"));
     let result = expect_status(
         compiler.arg(&case.path).args(flags).args(case.words("flags")).arg("-o").arg(output),
@@ -70,7 +70,7 @@ pub fn check(case: &Case) -> Outcome {
     let (output, flags) = (scratch.path().join("out"), case.words("flags"));
     if case.path.extension().is_some_and(|ending| ending == "td") {
         let mut tblgen = command(env!("CARGO_BIN_EXE_pragmacc-tblgen"));
-        let fails = diagnostics::expected(case).iter().any(|message| message.is_error);
+        let fails = diagnostics::expected(case).iter().any(|message| message.severity == "error");
         let result = expect_status(tblgen.arg("--print-records").args(flags).arg(&case.path), fails.into())?;
         diagnostics::check(diagnostics::expected(case), &text(&result.stderr))?;
         return if fails { Ok(()) } else { check_text(case, &result.stdout) };

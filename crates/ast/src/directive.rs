@@ -104,6 +104,8 @@ pub struct Item {
     /// One range for each dimension, with omitted bounds filled in. Only the first may apply to a
     /// pointer, and the storage is contiguous.
     pub section: Vec<Range>,
+    /// No clause names it.
+    pub is_implicit: bool,
 }
 
 /// Both are `long` values.
@@ -221,6 +223,25 @@ pub struct Loop {
     pub nowait: bool,
     pub safelen: Option<u32>,
     pub simdlen: Option<u32>,
+}
+
+impl Loop {
+    /// A loop with no level and no clause.
+    pub fn sequential(language: Language, nest: Vec<CanonicalLoop>, body: StmtId) -> Loop {
+        Loop {
+            language,
+            levels: Levels::default(),
+            nest,
+            body,
+            sharing: Sharing::default(),
+            schedule: Schedule::default(),
+            team_chunk: None,
+            ordered: false,
+            nowait: false,
+            safelen: None,
+            simdlen: None,
+        }
+    }
 }
 
 /// `for (counter = start; counter test bound; counter += step)`

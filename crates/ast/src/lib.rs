@@ -66,6 +66,8 @@ pub struct Unit {
     pub strings: PrimaryMap<StringId, Box<[u8]>>,
     /// File-scope `asm`, in order.
     pub assembly: Vec<String>,
+    /// What the front end has to say of its own choices, for `-fopt-info`.
+    pub remarks: Vec<(source::Span, String)>,
     expr_pool: Vec<ExprId>,
     stmt_pool: Vec<StmtId>,
 }

@@ -18,6 +18,7 @@ mod scope;
 mod stmt;
 mod types;
 
+pub use directive::explain;
 use preprocess::{Features, Options, Tokens};
 use source::{Diagnostics, Interner, SourceMap};
 
@@ -39,6 +40,7 @@ pub fn parse(
     let mut parser = parser::Parser::new(tokens, options, map, diagnostics);
     if is_complete {
         parser.translation_unit();
+        parser.parallelize();
     }
     (parser.unit, parser.spellings.names)
 }

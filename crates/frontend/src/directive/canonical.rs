@@ -127,7 +127,11 @@ impl Parser<'_> {
         }
     }
 
-    fn canonical_loop(&mut self, first_clause: StmtId, repeat: StmtId) -> Found<(CanonicalLoop, StmtId)> {
+    pub(super) fn canonical_loop(
+        &mut self,
+        first_clause: StmtId,
+        repeat: StmtId,
+    ) -> Found<(CanonicalLoop, StmtId)> {
         let (counter, start) = self.counter_and_start(first_clause)?;
         let StmtKind::Loop { condition: Some(condition), step: Some(increment), body, .. } =
             self.unit[repeat].kind

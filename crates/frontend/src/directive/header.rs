@@ -66,6 +66,7 @@ fn is_supported(leaf: Leaf) -> bool {
             | OmpTargetUpdate
             | AccParallel
             | AccSerial
+            | AccKernels
             | AccLoop
             | AccData
             | AccEnterData

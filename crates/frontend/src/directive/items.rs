@@ -60,13 +60,27 @@ impl Parser<'_> {
             return self.refuse(span, format!("'{text}' is a bit-field, which has no storage of its own"));
         }
         self.check_contiguous(&dimensions)?;
-        Some(Item { span, text, variable, base, section: dimensions.iter().map(|it| it.range).collect() })
+        Some(Item {
+            span,
+            text,
+            variable,
+            base,
+            section: dimensions.iter().map(|it| it.range).collect(),
+            is_implicit: false,
+        })
     }
 
     /// An item for a variable that no clause names.
     pub(super) fn whole_item(&mut self, variable: VariableId, span: Span) -> Item {
         let base = self.add(ExprKind::Variable(variable), self.unit[variable].ty, span);
-        Item { span, text: self.variable_name(variable), variable, base, section: Vec::new() }
+        Item {
+            span,
+            text: self.variable_name(variable),
+            variable,
+            base,
+            section: Vec::new(),
+            is_implicit: true,
+        }
     }
 
     fn item_member(&mut self, base: ExprId) -> Option<ExprId> {

@@ -37,19 +37,7 @@ impl Parser<'_> {
                 return None;
             }
         };
-        Some(Loop {
-            language,
-            levels: Levels::default(),
-            nest,
-            body,
-            sharing: self.explicit_sharing(clauses),
-            schedule: Schedule::default(),
-            team_chunk: None,
-            ordered: false,
-            nowait: false,
-            safelen: None,
-            simdlen: None,
-        })
+        Some(Loop { sharing: self.explicit_sharing(clauses), ..Loop::sequential(language, nest, body) })
     }
 
     fn is_for_loop(&self, statement: StmtId) -> bool {
@@ -195,7 +183,7 @@ impl Parser<'_> {
                     _ => has_count = true,
                 }
             }
-            if has_count {
+            if has_count && self.regions.acc_compute().is_none_or(|region| region.leaf != Leaf::AccKernels) {
                 self.error(clause.span, format!("'{}' takes a count only inside 'kernels'", clause.kind));
             }
         }

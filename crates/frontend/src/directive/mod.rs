@@ -10,8 +10,10 @@
 
 mod arguments;
 mod atomic;
+mod auto;
 mod canonical;
 mod clause;
+mod explain;
 mod header;
 mod items;
 mod levels;
@@ -29,6 +31,7 @@ use directives::{Association, Clause, Language, Leaf};
 use preprocess::TokenKind;
 use source::{Diagnostic, Span};
 
+pub use self::explain::explain;
 use self::header::Header;
 pub(crate) use self::regions::Regions;
 use crate::parser::{Parsed, Parser};

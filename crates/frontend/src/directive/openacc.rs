@@ -20,10 +20,10 @@ use ast::shapes::named_variable;
 
 /// What the `data` constructs around a compute construct say.
 #[derive(Default)]
-struct Visible {
-    items: Vec<Item>,
-    device_pointers: Vec<VariableId>,
-    default: Option<(Word, Span)>,
+pub(super) struct Visible {
+    pub items: Vec<Item>,
+    pub device_pointers: Vec<VariableId>,
+    pub default: Option<(Word, Span)>,
 }
 
 impl Parser<'_> {
@@ -40,6 +40,7 @@ impl Parser<'_> {
             if header.directive.innermost() == Leaf::AccLoop {
                 let nest = self.acc_loop(header, statement)?;
                 let statement = self.construct_statement(Construct::Loop(nest), header);
+                self.note_claim(header, statement);
                 self.note_loop(first_region + header.leaves.len() - 1, statement);
                 body = Some(statement);
             }
@@ -51,6 +52,7 @@ impl Parser<'_> {
             Leaf::AccParallel | Leaf::AccSerial => {
                 Construct::Offload(self.compute(header, body?, first_region))
             }
+            Leaf::AccKernels => return Some(self.kernels(header, body?, first_region)),
             Leaf::AccAtomic => Construct::Atomic(self.atomic(header, body?)?),
             _ => {
                 let (device, maps) = (self.device(clauses, Language::OpenAcc), self.explicit_maps(clauses));
@@ -67,7 +69,8 @@ impl Parser<'_> {
         Some(self.construct_statement(construct, header))
     }
 
-    fn visible_data(&self, region: usize) -> Visible {
+    /// What a compute construct with these clauses sees.
+    pub(super) fn visible_for(&self, clauses: super::clause::Clauses, region: usize) -> Visible {
         let mut visible = Visible::default();
         for region in self.regions.outwards(Some(region)) {
             if let Detail::AccData { items, device_pointers, default } = &region.detail {
@@ -76,6 +79,9 @@ impl Parser<'_> {
                 visible.default = visible.default.or(default.zip(Some(region.span)));
             }
         }
+        visible.device_pointers.extend(clauses.items(&[AccDeviceptr]).map(|item| item.variable));
+        visible.default =
+            clauses.get(AccDefault).and_then(|it| it.keyword().zip(Some(it.span))).or(visible.default);
         visible
     }
 
@@ -105,10 +111,7 @@ impl Parser<'_> {
             .map(|item| (item, true))
             .chain(copied_sections.map(|it| (&it.item, false)))
             .collect();
-        let mut visible = self.visible_data(region);
-        visible.device_pointers.extend(clauses.items(&[AccDeviceptr]).map(|item| item.variable));
-        visible.default =
-            clauses.get(AccDefault).and_then(|it| it.keyword().zip(Some(it.span))).or(visible.default);
+        let visible = self.visible_for(clauses, region);
         for (item, from) in implied {
             let is_named = maps.iter().any(|map| map.item.variable == item.variable)
                 || visible.device_pointers.contains(&item.variable);
@@ -175,7 +178,7 @@ impl Parser<'_> {
         depends
     }
 
-    fn implicit_capture(
+    pub(super) fn implicit_capture(
         &mut self,
         visible: &Visible,
         maps: &mut Vec<Map>,

@@ -48,6 +48,7 @@ pub(crate) struct Regions {
     pub(super) all: Vec<Region>,
     pub(super) current: Option<usize>,
     pub(super) tasks: Vec<PendingTask>,
+    pub(super) automatic: super::auto::Pending,
 }
 
 impl Regions {

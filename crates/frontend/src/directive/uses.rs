@@ -10,6 +10,12 @@ use source::Span;
 pub(super) struct Mark(usize);
 
 impl Mark {
+    pub const NEVER: Mark = Mark(usize::MAX);
+
+    pub fn before(variable: VariableId) -> Mark {
+        Mark(variable.as_u32() as usize)
+    }
+
     pub fn now(unit: &Unit) -> Mark {
         Mark(unit.variables.len())
     }
@@ -211,7 +217,7 @@ impl Finder<'_> {
     }
 }
 
-fn copies(construct: &Construct) -> (&[Private], &[Reduction]) {
+pub(super) fn copies(construct: &Construct) -> (&[Private], &[Reduction]) {
     let sharing = match construct {
         Construct::Launch(launch) => &launch.sharing,
         Construct::Loop(nest) => &nest.sharing,
