@@ -126,8 +126,8 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         let (mut kind, span) = (self.parser.unit[statement].kind.clone(), self.parser.unit[statement].span);
         match &mut kind {
             StmtKind::Block(list) => {
-                let items: Vec<_> =
-                    self.parser.unit[*list].to_vec().into_iter().map(|item| replace(self, item)).collect();
+                let mut items = self.parser.unit[*list].to_vec();
+                items.iter_mut().for_each(|item| *item = replace(self, *item));
                 *list = self.parser.unit.stmt_list(&items);
             }
             StmtKind::If { then, otherwise, .. } => [Some(then), otherwise.as_mut()]
