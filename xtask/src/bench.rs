@@ -26,11 +26,12 @@ pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
         Ok(command.split_whitespace().map(String::from).collect())
     };
     let (gcc, clang) = (peer("--gcc", "gcc")?, peer("--clang", "clang-22")?);
+    let ours: Option<String> = arguments.opt_value_from_str("--pragmacc")?;
     let rounds: usize = arguments.opt_value_from_str("--rounds")?.unwrap_or(7);
     ensure!(rounds > 0 && !gcc.is_empty() && !clang.is_empty(), crate::USAGE);
     let names = arguments.finish();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let compilers = [vec![build_compiler(&root)?], gcc, clang];
+    let compilers = [vec![ours.map_or_else(|| build_compiler(&root), Ok)?], gcc, clang];
     for (name, compiler) in NAMES.iter().zip(&compilers) {
         let version = output_of(Command::new(&compiler[0]).arg("--version"))?;
         println!("{name}: {}", version.lines().next().unwrap_or_default());

@@ -4,7 +4,8 @@ mod bench;
 
 use anyhow::{Result, bail};
 
-const USAGE: &str = "usage: cargo xtask bench [--gcc COMMAND] [--clang COMMAND] [--rounds N] [NAME...]";
+const USAGE: &str =
+    "usage: cargo xtask bench [--pragmacc PATH] [--gcc COMMAND] [--clang COMMAND] [--rounds N] [NAME...]";
 
 fn main() -> Result<()> {
     let mut arguments = pico_args::Arguments::from_env();

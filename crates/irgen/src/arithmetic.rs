@@ -68,6 +68,11 @@ impl Emitter<'_, '_> {
         use ast::BinaryOp::*;
         let by_sign = |signed, unsigned| if number.signed { signed } else { unsigned };
         let flags = self.flags(number);
+        if let (Add | Subtract, true) = (op, flags.contract && self.generator.options.optimize)
+            && let Some(sum) = self.multiply_add(op == Subtract, [left, right], number)
+        {
+            return sum;
+        }
         let (op, flags) = match (op, number.ty.is_float()) {
             (Add, true) => (BinaryOp::FAdd, flags),
             (Subtract, true) => (BinaryOp::FSub, flags),
@@ -90,6 +95,30 @@ impl Emitter<'_, '_> {
             }
         };
         self.b.binary_with(op, left, right, flags)
+    }
+
+    /// A sum of which one side is a product, as one operation. The back end would fuse them too, but only
+    /// after the vectoriser has judged their cost.
+    fn multiply_add(&mut self, subtracts: bool, sides: [Value; 2], number: Number) -> Option<Value> {
+        let (side, mut factors) =
+            sides.iter().enumerate().find_map(|(side, &value)| match self.b.body.defining_op(value)? {
+                OpKind::Binary { op: BinaryOp::FMul, left, right, flags } if flags.contract => {
+                    Some((side, [*left, *right]))
+                }
+                _ => None,
+            })?;
+        let mut addend = sides[1 - side];
+        if subtracts {
+            let negated = if side == 0 { &mut addend } else { &mut factors[0] };
+            *negated = self.negate(*negated, number);
+        }
+        let (intrinsic, arguments) = (ir::Intrinsic::MultiplyAdd, vec![factors[0], factors[1], addend]);
+        Some(
+            self.b.value(
+                OpKind::Intrinsic { intrinsic, arguments, flags: self.flags(number) },
+                self.b.ty(addend),
+            ),
+        )
     }
 
     pub fn compare(&mut self, op: CompareOp, left: ExprId, right: ExprId) -> Value {

@@ -154,6 +154,11 @@ impl Cpu {
     pub(crate) fn feature_string(&self) -> String {
         let signed =
             |(name, &enabled): (&String, &bool)| format!("{}{name}", if enabled { '+' } else { '-' });
-        self.features.iter().map(signed).collect::<Vec<_>>().join(",")
+        let mut features: Vec<_> = self.features.iter().map(signed).collect();
+        // These CPUs gather and scatter more slowly than they load and store element by element.
+        if self.tune.starts_with("znver") {
+            features.extend(["+prefer-no-gather".into(), "+prefer-no-scatter".into()]);
+        }
+        features.join(",")
     }
 }
