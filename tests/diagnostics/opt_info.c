@@ -27,3 +27,11 @@ void loops(int n, double *a, double *b, const int *index, double *restrict only)
   for (int i = 0; i < n; i++)
     a[i] = sum;
 }
+
+void rows(int n, const double (*a)[n], const double *x, double *y) {
+#pragma acc parallel loop // note: loop over 'i' is shared by gangs // note: passed by value: n // note: implicit firstprivate(n, y, a, x)
+  for (int i = 0; i < n; i++)
+#pragma acc loop // note: loop over 'j' is shared by vector lanes // note: implicit reduction(+:y[i])
+    for (int j = 0; j < n; j++)
+      y[i] += a[i][j] * x[j];
+}

@@ -31,6 +31,10 @@ use source::{Span, Symbol};
 pub enum Construct {
     Launch(Launch),
     Loop(Loop),
+    /// Runs `body` for each iteration of the strip that the enclosing vector loop is at.
+    Lanes {
+        body: StmtId,
+    },
     Sections {
         sections: Vec<StmtId>,
         sharing: Sharing,
@@ -223,6 +227,9 @@ pub struct Loop {
     pub nowait: bool,
     pub safelen: Option<u32>,
     pub simdlen: Option<u32>,
+    /// Set if the body runs once for a strip of iterations. It is then made of [`Construct::Lanes`] and of
+    /// loops around more of them, and these are the scalars that a lane keeps from one to another.
+    pub strips: Option<Vec<VariableId>>,
 }
 
 impl Loop {
@@ -240,6 +247,7 @@ impl Loop {
             nowait: false,
             safelen: None,
             simdlen: None,
+            strips: None,
         }
     }
 }

@@ -165,7 +165,9 @@ impl Children<'_> {
                 self.exprs(*filter);
                 self.stmts([*body]);
             }
-            Critical { body, .. } | Ordered { body } | Taskgroup { body } => self.stmts([*body]),
+            Critical { body, .. } | Lanes { body } | Ordered { body } | Taskgroup { body } => {
+                self.stmts([*body])
+            }
             Atomic(atomic) => self.exprs([atomic.capture.unwrap_or(atomic.access)]),
             Barrier | Flush(_) | Taskwait | Taskyield => {}
             Task(task) => {

@@ -84,6 +84,8 @@ ops! {
     /// Shares a loop nest out, with no barrier. The region takes the counters and then the logical
     /// iteration (`i64`). Gives whether the caller ran the last iteration.
     Loop "loop" (nest: Box<Loop>) [body];
+    /// Runs the region for each iteration of the strip that the enclosing loop is at.
+    Lanes "lanes" () [body];
     /// Folds each partial result into its original. With the thread level, every thread of the team
     /// takes part, with no barrier after it; otherwise the caller has the originals to itself.
     Reduce "reduce" (partials: Vec<Partial>) {levels: Levels};

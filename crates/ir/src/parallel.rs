@@ -98,6 +98,9 @@ record! {
         /// Iterations this far apart or more may depend on each other.
         pub safelen: Option<u32>,
         pub simdlen: Option<u32>,
+        /// The region may run once for a strip of iterations. Only its `lanes` ops use the innermost counter,
+        /// the logical iteration and the region's `per_lane` slots, or have effects.
+        pub strips: bool,
     }
 
     /// The counter takes the `count` (`i64`) values `start + k * step`, in its own integer type.

@@ -102,7 +102,9 @@ impl Emitter<'_, '_> {
     pub fn declare(&mut self, id: VariableId, scope: &[StmtId]) {
         let variable = &self.unit[id];
         let Storage::Automatic(automatic) = &variable.storage else { return self.define(id) };
-        let address = if self.unit.types.size_of(variable.ty).is_some() {
+        let address = if self.directives.strip.as_ref().is_some_and(|strip| strip.carried.contains(&id)) {
+            self.variable(id)
+        } else if self.unit.types.size_of(variable.ty).is_some() {
             let address = self.slot_for(id);
             if self.generator.options.optimize && self.generator.class(variable.ty) == Class::Aggregate {
                 self.b.intrinsic(Intrinsic::LifetimeStart, &[address.pointer], &[]);

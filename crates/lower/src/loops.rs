@@ -134,14 +134,13 @@ pub fn run_one<'s>(lowering: &mut impl Lowering<'s>, dimensions: &[Dimension], l
 /// Runs a range of iterations in order, and sets the `i1` slot `ran_last` if it ends at `total`.
 ///
 /// A collapsed nest divides once, for the range's start, and then runs row by row, so that its innermost
-/// loop is as simple as the one that the user wrote. That loop gets the `hints`.
-pub fn run_range<'s>(
-    lowering: &mut impl Lowering<'s>,
+/// loop is as simple as the one that the user wrote.
+pub fn run_range<'s, L: Lowering<'s>>(
+    lowering: &mut L,
     dimensions: &[Dimension],
     range: Range,
     (total, ran_last): (Value, Value),
-    hints: LoopHints,
-    body: Region,
+    run_row: impl FnOnce(&mut L, Row),
 ) {
     let b = lowering.b();
     let has_work = b.compare(Predicate::ULt, range.begin, range.end);
@@ -151,7 +150,7 @@ pub fn run_range<'s>(
     let (innermost, outer) = dimensions.split_last().expect("a loop has a dimension");
     let first = positions(b, dimensions, range.begin);
     if outer.is_empty() {
-        run_row(lowering, innermost, &[], first[0], range, hints, body);
+        run_row(lowering, Row { dimension: *innermost, outer: Vec::new(), position: first[0], range });
         return lowering.b().start(done);
     }
 
@@ -166,7 +165,7 @@ pub fn run_range<'s>(
     let end = b.binary(BinaryOp::Add, begin, len);
     let counters: Vec<_> =
         outer.iter().zip(&state).map(|(dimension, &position)| counter(b, dimension, position)).collect();
-    run_row(lowering, innermost, &counters, position, Range { begin, end }, hints, body);
+    run_row(lowering, Row { dimension: *innermost, outer: counters, position, range: Range { begin, end } });
 
     let b = lowering.b();
     let (zero, mut carry) = (b.i64(0), b.i64(1));
@@ -181,31 +180,42 @@ pub fn run_range<'s>(
     b.start(done);
 }
 
-/// Runs a range that is not empty and lies in one row, which it enters at `position`.
-fn run_row<'s>(
-    lowering: &mut impl Lowering<'s>,
-    dimension: &Dimension,
-    outer: &[Value],
-    position: Value,
-    range: Range,
-    hints: LoopHints,
-    body: Region,
-) {
-    let b = lowering.b();
-    let first = counter(b, dimension, position);
-    let (header, after) = (b.body.add_block(&[b.ty(first), Type::I64]), b.block());
-    b.jump(header, &[first, range.begin]);
-    b.start(header);
-    let state = b.body.blocks[header].arguments.clone();
-    lowering.run(body, &[outer, &state].concat());
-    let b = lowering.b();
-    let (one, flags) = (b.i64(1), Flags { nsw: dimension.nsw, ..Flags::NONE });
-    let next = vec![
-        b.binary_with(BinaryOp::Add, state[0], dimension.step, flags),
-        b.binary_with(BinaryOp::Add, state[1], one, Flags::NUW),
-    ];
-    let condition = b.compare(Predicate::Ne, next[1], range.end);
-    let (then, hints) = (Successor { block: header, arguments: next }, LoopHints { progress: true, ..hints });
-    b.effect(OpKind::Branch { condition, then, otherwise: after.into(), hints });
-    b.start(after);
+/// A range that is not empty and lies in one row, which it enters at `position`.
+#[derive(Clone)]
+pub struct Row {
+    pub dimension: Dimension,
+    /// The counters of the outer dimensions.
+    pub outer: Vec<Value>,
+    pub position: Value,
+    pub range: Range,
+}
+
+impl Row {
+    /// `each` gets the arguments of the loop's region.
+    pub fn run<'s, L: Lowering<'s>>(
+        &self,
+        lowering: &mut L,
+        hints: LoopHints,
+        each: impl FnOnce(&mut L, &[Value]),
+    ) {
+        let &Row { ref dimension, ref outer, position, range } = self;
+        let b = lowering.b();
+        let first = counter(b, dimension, position);
+        let (header, after) = (b.body.add_block(&[b.ty(first), Type::I64]), b.block());
+        b.jump(header, &[first, range.begin]);
+        b.start(header);
+        let state = b.body.blocks[header].arguments.clone();
+        each(lowering, &[&outer[..], &state].concat());
+        let b = lowering.b();
+        let (one, flags) = (b.i64(1), Flags { nsw: dimension.nsw, ..Flags::NONE });
+        let next = vec![
+            b.binary_with(BinaryOp::Add, state[0], dimension.step, flags),
+            b.binary_with(BinaryOp::Add, state[1], one, Flags::NUW),
+        ];
+        let condition = b.compare(Predicate::Ne, next[1], range.end);
+        let (then, hints) =
+            (Successor { block: header, arguments: next }, LoopHints { progress: true, ..hints });
+        b.effect(OpKind::Branch { condition, then, otherwise: after.into(), hints });
+        b.start(after);
+    }
 }

@@ -128,7 +128,11 @@ impl Explainer<'_> {
         let how = match &levels[..] {
             [] if is_explained || counters.is_empty() => return,
             [] => "is sequential".into(),
-            _ => format!("is shared by {}{schedule}", levels.join(" and ")),
+            _ => {
+                let strips =
+                    if nest.strips.is_some() { ", with its inner loops moved outside the lanes" } else { "" };
+                format!("is shared by {}{schedule}{strips}", levels.join(" and "))
+            }
         };
         self.remarks.push((span, format!("loop over {} {how}", counters.join(", "))));
     }

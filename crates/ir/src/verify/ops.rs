@@ -256,7 +256,9 @@ impl Verifier<'_> {
             }
             Data { device, maps, body } => self.maps(device, maps).and(self.takes(*body, []))?,
             Move { device, maps, .. } => self.maps(device, maps)?,
-            Critical { body, .. } | Ordered { body } | Taskgroup { body } => self.takes(*body, [])?,
+            Critical { body, .. } | Lanes { body } | Ordered { body } | Taskgroup { body } => {
+                self.takes(*body, [])?
+            }
             _ => {}
         }
         Ok(match kind {

@@ -15,7 +15,28 @@ struct Counter {
     base: Option<Value>,
 }
 
+/// A loop that runs in strips: its innermost level, that counter's value, and the carried variables.
+#[derive(Clone)]
+pub struct Strip {
+    level: CanonicalLoop,
+    counter: Counter,
+    value: Value,
+    pub carried: Vec<ast::VariableId>,
+}
+
 impl Emitter<'_, '_> {
+    pub(super) fn lanes(&mut self, body: StmtId) {
+        let Strip { level, counter, value, .. } =
+            self.directives.strip.clone().expect("lanes are in a strip");
+        let body = self.region(&[], |this, _| {
+            let slot = this.slot_for(level.counter);
+            this.set_counter(&level, counter, value, slot);
+            this.bind(level.counter, slot);
+            this.statement(body);
+        });
+        self.b.effect(OpKind::Lanes { body });
+    }
+
     pub(super) fn directive_loop(&mut self, source: &Loop) {
         let levels =
             Levels { team: source.levels.team, thread: source.levels.thread, lane: source.levels.lane };
@@ -36,6 +57,7 @@ impl Emitter<'_, '_> {
             team_chunk: source.team_chunk.map(|chunk| self.chunk(chunk)),
             safelen: source.safelen,
             simdlen: source.simdlen,
+            strips: source.strips.is_some(),
         };
         let steps: Vec<_> =
             source.sharing.privates.iter().map(|each| each.linear.map(|step| self.scalar(step))).collect();
@@ -62,7 +84,21 @@ impl Emitter<'_, '_> {
                     let value = this.advanced(start, distance, ty);
                     this.store_plain(Rvalue::Scalar(value), Place::Memory(address), ty);
                 }
-                this.loop_body(source.body);
+                let Some(carried) = &source.strips else { return this.loop_body(source.body) };
+                for &variable in carried {
+                    let storage = this.storage_for(variable, true, &mut Copies::default());
+                    this.bind(variable, storage);
+                }
+                let last = counters.len() - 1;
+                let strip = Strip {
+                    level: source.nest[last],
+                    counter: counters[last],
+                    value: arguments[last],
+                    carried: carried.clone(),
+                };
+                let outer = this.directives.strip.replace(strip);
+                this.statement(source.body);
+                this.directives.strip = outer;
             });
             let ran_last = this.b.value(OpKind::Loop { nest: Box::new(nest), body }, ir::Type::I1);
             this.finish_counters(source, &counters, &copies);
@@ -194,6 +230,7 @@ impl Emitter<'_, '_> {
             team_chunk: None,
             safelen: None,
             simdlen: None,
+            strips: false,
         };
         self.with_bindings(|this| {
             let copies = this.privatize(sharing, levels);

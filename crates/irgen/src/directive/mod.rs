@@ -26,6 +26,7 @@ pub struct Directives {
     /// How many regions are open.
     pub depth: usize,
     pub offloaded: bool,
+    pub strip: Option<loops::Strip>,
     /// The bindings that private copies hide, innermost last.
     hidden: Vec<(VariableId, Option<Binding>)>,
     /// For each loop reduction that takes effect at the end of its compute construct, by its item's base.
@@ -63,6 +64,7 @@ impl Emitter<'_, '_> {
         match construct {
             Construct::Launch(launch) => self.launch(launch),
             Construct::Loop(nest) => self.directive_loop(nest),
+            Construct::Lanes { body } => self.lanes(*body),
             Construct::Sections { sections, sharing, nowait } => self.sections(sections, sharing, *nowait),
             Construct::Single { body, sharing, copyprivate, nowait } => {
                 self.single(*body, sharing, copyprivate, *nowait)

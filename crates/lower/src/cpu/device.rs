@@ -6,11 +6,11 @@
 use std::mem::offset_of;
 
 use abi::{Entry, map};
-use hashbrown::HashMap;
 use ir::{BinaryOp, Block, Device, Direction, Intrinsic, Language, Map, Offload, OpId, OpKind};
 use ir::{Predicate, Region, Remap, Type, Value};
 
 use super::Cpu;
+use super::forecast::Known;
 use super::image::add_kernel;
 use crate::gpu::{Kernel, parameter_type};
 use crate::loops::Member;
@@ -137,7 +137,7 @@ impl Cpu<'_, '_> {
             );
         }
         let captures = self.source().captures(body);
-        let mut known: HashMap<_, _> =
+        let mut known: Known =
             captures.iter().map(|&capture| (capture, Some(self.rewriter().value(capture)))).collect();
         parameters.extend(captures.iter().filter_map(|capture| known[capture]));
         let b = self.b();
@@ -154,12 +154,12 @@ impl Cpu<'_, '_> {
         self.call(Entry::Launch, &[target.site, target.device, record, parameters, count, geometry]);
     }
 
-    fn geometry(&mut self, kernel: &Kernel, known: &mut HashMap<Value, Option<Value>>) -> Value {
+    fn geometry(&mut self, kernel: &Kernel, known: &mut Known) -> Value {
         let factors: Option<Vec<_>> =
-            kernel.iterations.iter().flatten().map(|&factor| self.on_host(factor, known)).collect();
-        let blocks = kernel.blocks.and_then(|blocks| self.on_host(blocks, known));
+            kernel.iterations.iter().flatten().map(|&factor| self.beforehand(factor, known)).collect();
+        let blocks = kernel.blocks.and_then(|blocks| self.beforehand(blocks, known));
         let limits: Vec<_> =
-            kernel.thread_limits.iter().filter_map(|&limit| self.on_host(limit, known)).collect();
+            kernel.thread_limits.iter().filter_map(|&limit| self.beforehand(limit, known)).collect();
         let b = self.b();
         let (one, unknown, default) = (b.i64(1), b.i64(0), b.i32(0));
         let iterations = factors.filter(|_| kernel.iterations.is_some()).map_or(unknown, |factors| {
@@ -179,61 +179,5 @@ impl Cpu<'_, '_> {
             (offset_of!(abi::Geometry, iteration_per_block), per_block),
             (offset_of!(abi::Geometry, most_blocks), most_blocks),
         ]])
-    }
-
-    /// Computes, before the launch, a value that the kernel computes from its scalar parameters.
-    fn on_host(&mut self, value: Value, known: &mut HashMap<Value, Option<Value>>) -> Option<Value> {
-        struct Known<'k>(&'k HashMap<Value, Option<Value>>);
-        impl Remap for Known<'_> {
-            fn value(&mut self, value: Value) -> Value {
-                self.0[&value].expect("each operand was computed")
-            }
-        }
-
-        // The first answer also ends a cycle through a slot.
-        if let Some(&known) = known.get(&value) {
-            return known;
-        }
-        known.insert(value, None);
-        let source = self.source();
-        let result = match source.defining_op(value) {
-            None if source.is_immediate(value) => self.rewriter().value(value),
-            Some(OpKind::Load { address, .. }) => self.on_host(self.slots.only_value(*address)?, known)?,
-            Some(kind) if is_harmless(source, kind) => {
-                let mut operands = Vec::new();
-                kind.parts(&mut |part| {
-                    if let ir::Part::Value(operand) = part {
-                        operands.push(operand);
-                    }
-                });
-                operands.into_iter().try_for_each(|operand| self.on_host(operand, known).map(drop))?;
-                let mut kind = kind.clone();
-                kind.remap(&mut Known(known));
-                self.b().value(kind, source.ty(value))
-            }
-            _ => return None,
-        };
-        known.insert(value, Some(result));
-        Some(result)
-    }
-}
-
-/// Whether an op only computes, and cannot trap.
-fn is_harmless(body: &ir::Body, kind: &OpKind) -> bool {
-    match kind {
-        OpKind::Binary {
-            op: BinaryOp::SDiv | BinaryOp::UDiv | BinaryOp::SRem | BinaryOp::URem,
-            right,
-            ..
-        } => {
-            body.constant(*right).is_some_and(|divisor| divisor != 0)
-                || matches!(
-                    body.defining_op(*right),
-                    Some(OpKind::Intrinsic { intrinsic: Intrinsic::UnsignedMax, .. })
-                )
-        }
-        OpKind::Binary { .. } | OpKind::Compare { .. } | OpKind::Cast { .. } | OpKind::Select { .. } => true,
-        OpKind::Intrinsic { intrinsic, .. } => *intrinsic == Intrinsic::UnsignedMax,
-        _ => false,
     }
 }

@@ -4,8 +4,9 @@
 //! teams run one after another, and each gets every core.
 
 use abi::Entry;
-use ir::{Bind, Language, Launch, OpId, OpKind, Partial, Predicate, Region, Type, Value};
+use ir::{Bind, Language, Launch, OpId, OpKind, Partial, Predicate, Region, Remap, Type, Value};
 
+use super::forecast::Known;
 use super::{Context, Cpu};
 use crate::loops::{Member, Range};
 use crate::reduction;
@@ -28,12 +29,55 @@ impl Cpu<'_, '_> {
                 self.release_accumulators(&partials);
             }
             (true, false) => {
-                self.fork(op, launch, body, launch.teams, abi::fork::LEAGUE, |this, launch, partials| {
+                let is_free = launch.language == Language::OpenAcc;
+                let threads = launch.teams.or_else(|| is_free.then(|| self.gangs_for_work(body))?);
+                self.fork(op, launch, body, threads, abi::fork::LEAGUE, |this, launch, partials| {
                     let thread = this.thread();
                     this.each_team(launch, thread, |this| this.run_with(body, partials));
                 })
             }
         }
+    }
+
+    /// One gang for a region with too little work to repay a fork, and else 0. None if the work is unknown.
+    fn gangs_for_work(&mut self, body: Region) -> Option<Value> {
+        /// A fork and join take about as long as this many ops, most of which cost nothing once optimised.
+        const FORK_COST: i64 = 16_000;
+        let mut known = self
+            .source()
+            .captures(body)
+            .into_iter()
+            .map(|capture| (capture, Some(self.rewriter().value(capture))))
+            .collect();
+        let work = self.work(body, &mut known)?;
+        let is_small = self.b().compare_to(Predicate::ULt, work, FORK_COST);
+        Some(self.b().resize(is_small, Type::I32, false))
+    }
+
+    /// How many ops a region runs, if it has no calls and its only loops are loop ops.
+    fn work(&mut self, region: Region, known: &mut Known) -> Option<Value> {
+        let source = self.source();
+        let mut ahead = &source.regions[region][1..];
+        let mut total = self.b().i64(source.ops_in(region).count() as u64);
+        for (_, op) in source.ops_in(region) {
+            let repeats = op.kind.successors().iter().any(|to| !ahead.contains(&to.block));
+            if repeats || matches!(op.kind, OpKind::Call { .. }) {
+                return None;
+            }
+            if op.kind.is_terminator() {
+                ahead = ahead.get(1..).unwrap_or_default();
+            }
+            let Some(inner) = op.kind.region() else { continue };
+            let mut inner = self.work(inner, known)?;
+            if let OpKind::Loop { nest, .. } = &op.kind {
+                for dimension in &nest.dimensions {
+                    let count = self.beforehand(dimension.count, known)?;
+                    inner = self.b().binary(ir::BinaryOp::Mul, inner, count);
+                }
+            }
+            total = self.b().binary(ir::BinaryOp::Add, total, inner);
+        }
+        Some(total)
     }
 
     fn run_with(&mut self, body: Region, partials: &[Partial]) {

@@ -1,12 +1,14 @@
 //! Directives on the host: teams and gangs run on threads, and lanes are SIMD lanes.
 
 mod device;
+mod forecast;
 mod image;
 mod launch;
 mod outline;
 mod reduce;
 mod runtime;
 mod schedule;
+mod strips;
 mod task;
 
 use abi::Entry;
@@ -74,11 +76,12 @@ struct Frame<'s> {
     team: Option<Member>,
     /// The access group of the vector loop around this point.
     group: Option<u32>,
+    strip: Option<strips::Strip>,
 }
 
 impl<'s> Frame<'s> {
     fn new(rewriter: Rewriter<'s>) -> Self {
-        Frame { rewriter, context: Context::Unknown, team: None, group: None }
+        Frame { rewriter, context: Context::Unknown, team: None, group: None, strip: None }
     }
 }
 
@@ -103,6 +106,7 @@ impl<'s> Lowering<'s> for Cpu<'s, '_> {
         let result = match kind {
             OpKind::Launch { launch, body } => return self.launch(op, &launch, body),
             OpKind::Loop { nest, body } => self.share_loop(op, &nest, body),
+            OpKind::Lanes { body } => return self.lanes(body),
             OpKind::Reduce { partials, levels } => return self.reduce(&partials, levels),
             OpKind::Barrier {} if self.redundant_barriers.contains(&op) => return,
             OpKind::Barrier {} => return drop(self.call_in_context(Entry::Barrier, &[])),

@@ -28,10 +28,15 @@ impl Cpu<'_, '_> {
         }
 
         let hints = self.vector_hints(op, nest);
-        let outer = self.frame.group;
-        self.frame.group = hints.group.or(outer);
-        run_range(self, &nest.dimensions, range, (whole.end, ran_last), hints, body);
-        self.frame.group = outer;
+        run_range(self, &nest.dimensions, range, (whole.end, ran_last), |this, row| {
+            if nest.strips {
+                return this.run_strips(row, hints, body);
+            }
+            let outer = this.frame.group;
+            this.frame.group = hints.group.or(outer);
+            row.run(this, hints, |this, arguments| this.inline(body, arguments));
+            this.frame.group = outer;
+        });
 
         let b = self.b();
         if let Some((ask, done)) = asking {

@@ -274,7 +274,8 @@ impl<'s> Lowering<'s> for Emitter<'s, '_> {
             Broadcast { address } => self.broadcast(address),
             Critical { name, body } => return self.exclusively(&name, |this| this.run(body, &[])),
             // One thread runs the whole of an ordered loop, and every task runs where it is created.
-            Ordered { body } | Taskgroup { body } => return self.run(body, &[]),
+            // A strip is one iteration.
+            Ordered { body } | Taskgroup { body } | Lanes { body } => return self.run(body, &[]),
             Task { task, body } => return self.task(&task, body),
             Taskwait {} | Taskyield {} | Fence { .. } => return,
             _ if kind.is_directive() => {

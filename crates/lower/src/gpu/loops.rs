@@ -62,7 +62,9 @@ impl Emitter<'_, '_> {
             } else {
                 range = range.share(b, member, nest.chunk, &mut open);
             }
-            run_range(self, &nest.dimensions, range, (whole.end, ran_last), LoopHints::default(), body);
+            run_range(self, &nest.dimensions, range, (whole.end, ran_last), |this, row| {
+                row.run(this, LoopHints::default(), |this, arguments| this.run(body, arguments))
+            });
         }
         close_all(self.b(), open);
         self.b().load_aligned(Type::I1, ran_last)

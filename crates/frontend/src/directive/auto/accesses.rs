@@ -43,6 +43,7 @@ pub struct Access {
     pub is_write: bool,
     /// It is of a scalar that each iteration is to have a copy of, which only a pointer can upset.
     pub is_private: bool,
+    pub place: ExprId,
     pub span: Span,
 }
 
@@ -58,6 +59,8 @@ impl Access {
 /// The loop's own counter is symbol 0, and an inner loop's comes after those that its bounds use.
 pub struct Accesses {
     pub symbols: Vec<Meaning>,
+    /// The least distance between two values of the loop's counter.
+    pub step: i64,
     pub list: Vec<Access>,
     /// Values that have to lie in a range for the polynomials to be right.
     pub ranges: Vec<(Polynomial, i64, i64)>,
@@ -105,7 +108,13 @@ impl<'c> Collector<'c> {
             }
             true
         });
-        let found = Accesses { symbols: vec![Meaning::Counter(None)], list: Vec::new(), ranges: Vec::new() };
+        let step = if let ExprKind::Constant(bits) = unit[level.step].kind {
+            (bits.get() as i64).saturating_abs()
+        } else {
+            1
+        };
+        let found =
+            Accesses { step, symbols: vec![Meaning::Counter(None)], list: Vec::new(), ranges: Vec::new() };
         let mut this = Collector {
             unit,
             facts,
@@ -298,8 +307,15 @@ impl<'c> Collector<'c> {
             return self.refuse(span, "it uses a volatile or atomic object");
         }
         let size = unit.types.size_of(unit[place].ty).unwrap_or(0) as i64;
-        let mut access =
-            Access { base: Base::Unknown, subscripts: Vec::new(), size, is_write, is_private: false, span };
+        let mut access = Access {
+            base: Base::Unknown,
+            subscripts: Vec::new(),
+            size,
+            is_write,
+            is_private: false,
+            place,
+            span,
+        };
         let is_tracked = self.locate(place, &mut access);
         if is_section {
             access.base = Base::Unknown;

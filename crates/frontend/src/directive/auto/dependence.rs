@@ -194,12 +194,11 @@ impl Accesses {
             || (is_restrict(b) && is_unrelated(a))
     }
 
-    /// What has to hold at run time for the loop's iterations to be independent. `step` is the least
-    /// distance between two values of the counter. With `are_apart`, different bases are known to be.
+    /// What has to hold at run time for the loop's iterations to be independent. With
+    /// `are_apart`, different bases are known to be.
     pub fn conditions(
         &self,
         unit: &Unit,
-        step: i64,
         are_apart: bool,
         is_parameter: impl Fn(ast::VariableId) -> bool,
         text: impl Fn(&Access) -> String,
@@ -223,7 +222,7 @@ impl Accesses {
                 let is_known = write.base != Base::Unknown && other.base != Base::Unknown;
                 let (ways, hint) = match write.base == other.base {
                     true if write.is_private => continue,
-                    true if is_known => (self.ways_in_one_array(write, other, step), ""),
+                    true if is_known => (self.ways_in_one_array(write, other, self.step), ""),
                     false
                         if is_known
                             && (are_apart
@@ -263,6 +262,28 @@ impl Accesses {
             }
         }
         Ok(conditions)
+    }
+
+    /// Whether no test could show that two accesses to one array are independent.
+    pub fn must_meet(&self, a: &Access, b: &Access) -> bool {
+        let is_possible =
+            |way: &All| way.iter().all(|value| value.as_constant().is_none_or(|value| value >= 0));
+        !self.ways_in_one_array(a, b, self.step).iter().any(is_possible)
+    }
+
+    /// Whether an inner loop jumps through an array that this loop walks along.
+    pub fn has_strided_inner_loop(&self) -> bool {
+        let jumps =
+            |access: &Access| {
+                let offset = access.offset().filter(|offset| offset.mentions(|symbol| symbol == 0))?;
+                let strides = (1..self.symbols.len())
+                    .filter(|&symbol| self.is_counter(symbol))
+                    .filter_map(|counter| offset.split(counter));
+                Some(strides.into_iter().any(|(stride, _)| {
+                    stride.as_constant().is_none_or(|stride| stride.abs() > 4 * access.size)
+                }))
+            };
+        self.list.iter().any(|access| jumps(access) == Some(true))
     }
 
     /// Whether every access stays where it is from one iteration to the next, or moves to a neighbour.

@@ -94,66 +94,91 @@ impl Parser<'_> {
         self.add_statement(StmtKind::Block(list), header.span)
     }
 
-    /// Rewrites every `kernels` region, and every `loop auto` that is alone in its region's one gang.
+    /// Rewrites the loops of every function that has any to share out.
     pub(crate) fn parallelize(&mut self) {
-        if self.diagnostics.has_errors()
-            || (self.regions.automatic.kernels.is_empty() && self.regions.automatic.claims.is_empty())
-        {
+        if self.diagnostics.has_errors() || self.options.openacc.or(self.options.openmp).is_none() {
             return;
         }
         for function in self.unit.functions.keys() {
             let Some(body) = self.unit[function].body.as_ref().map(|body| body.statement) else { continue };
-            let (mut regions, mut entered) = (Vec::new(), HashSet::new());
-            self.unit.walk(Node::Stmt(body), &mut |node| {
-                let Node::Stmt(id) = node else { return true };
-                match &self.unit[id].kind {
-                    _ if self.regions.automatic.kernels.contains_key(&id) => regions.push(id),
-                    StmtKind::Directive(construct) => match &**construct {
-                        Construct::EnterData { maps, .. } => {
-                            entered.extend(maps.iter().map(|map| map.item.variable))
-                        }
-                        Construct::Launch(launch) if self.is_lone_gang_with_auto_loop(launch) => {
-                            regions.push(launch.body)
-                        }
-                        _ => {}
-                    },
-                    _ => {}
-                }
-                true
-            });
-            if regions.is_empty() {
-                continue;
+            if !self.vector_loops(body).is_empty() {
+                Rewriter::new(self, function, body).check_lanes(body);
             }
-            let mut rewriter = Rewriter::new(self, function, body);
-            let mut rewritten = Vec::new();
-            for region in regions {
-                let (kernels, span) = (
-                    rewriter.parser.regions.automatic.kernels.remove(&region),
-                    rewriter.parser.unit[region].span,
+            self.rewrite_regions(function, body);
+            let loops = self.vector_loops(body);
+            if !loops.is_empty() {
+                let mut rewriter = Rewriter::new(self, function, body);
+                loops.into_iter().for_each(|statement| _ = rewriter.strip(statement));
+            }
+        }
+    }
+
+    fn vector_loops(&self, body: StmtId) -> Vec<StmtId> {
+        let mut loops = Vec::new();
+        self.unit.walk(Node::Stmt(body), &mut |node| {
+            if let Node::Stmt(id) = node {
+                loops.extend(
+                    loop_construct(&self.unit, id)
+                        .filter(|nest| nest.levels.lane && nest.strips.is_none())
+                        .map(|_| id),
                 );
-                (rewriter.takes_plain_loops, rewriter.teams) =
-                    (kernels.is_some(), kernels.as_ref().map_or(Teams::default(), |kernels| kernels.teams));
-                // The region's own statement is replaced, so a version that keeps it needs a copy.
-                let original = rewriter.parser.unit[region].kind.clone();
-                let statement = match kernels {
-                    Some(kernels) => {
-                        Splitter { rewriter: &mut rewriter, kernels: &kernels, entered: &entered }
-                            .region(region)
+            }
+            true
+        });
+        loops
+    }
+
+    /// Rewrites every `kernels` region, and every `loop auto` that is in its region's one gang.
+    fn rewrite_regions(&mut self, function: ast::FunctionId, body: StmtId) {
+        let (mut regions, mut entered) = (Vec::new(), HashSet::new());
+        self.unit.walk(Node::Stmt(body), &mut |node| {
+            let Node::Stmt(id) = node else { return true };
+            match &self.unit[id].kind {
+                _ if self.regions.automatic.kernels.contains_key(&id) => regions.push(id),
+                StmtKind::Directive(construct) => match &**construct {
+                    Construct::EnterData { maps, .. } => {
+                        entered.extend(maps.iter().map(|map| map.item.variable))
                     }
-                    None => rewriter.with_launches(region),
-                };
-                let copy = rewriter.add(original, span);
-                rewritten.push((region, copy, statement));
+                    Construct::Launch(launch) if self.is_lone_gang_with_auto_loop(launch) => {
+                        regions.push(launch.body)
+                    }
+                    _ => {}
+                },
+                _ => {}
             }
-            // Until here the analysis saw the function as it was written.
-            for (region, copy, statement) in rewritten {
-                if let StmtKind::If { otherwise: Some(otherwise), .. } = &mut self.unit.stmts[statement].kind
-                    && *otherwise == region
-                {
-                    *otherwise = copy;
+            true
+        });
+        if regions.is_empty() {
+            return;
+        }
+        let mut rewriter = Rewriter::new(self, function, body);
+        let mut rewritten = Vec::new();
+        for region in regions {
+            let (kernels, span) = (
+                rewriter.parser.regions.automatic.kernels.remove(&region),
+                rewriter.parser.unit[region].span,
+            );
+            (rewriter.takes_plain_loops, rewriter.teams) =
+                (kernels.is_some(), kernels.as_ref().map_or(Teams::default(), |kernels| kernels.teams));
+            // The region's own statement is replaced, so a version that keeps it needs a copy.
+            let original = rewriter.parser.unit[region].kind.clone();
+            let statement = match kernels {
+                Some(kernels) => {
+                    Splitter { rewriter: &mut rewriter, kernels: &kernels, entered: &entered }.region(region)
                 }
-                self.unit.stmts[region] = self.unit[statement].clone();
+                None => rewriter.with_launches(region),
+            };
+            let copy = rewriter.add(original, span);
+            rewritten.push((region, copy, statement));
+        }
+        // Until here the analysis saw the function as it was written.
+        for (region, copy, statement) in rewritten {
+            if let StmtKind::If { otherwise: Some(otherwise), .. } = &mut self.unit.stmts[statement].kind
+                && *otherwise == region
+            {
+                *otherwise = copy;
             }
+            self.unit.stmts[region] = self.unit[statement].clone();
         }
     }
 

@@ -10,6 +10,7 @@ mod accesses;
 mod dependence;
 mod flow;
 mod kernels;
+mod lanes;
 mod nests;
 mod polynomial;
 mod reductions;
@@ -74,6 +75,8 @@ struct Independence {
     /// Absent if the user vouches for the loop and it could not be analysed.
     accesses: Option<Accesses>,
     conditions: Conditions,
+    /// Whether every scalar that the loop writes is accounted for, which only the user's word can waive.
+    is_settled: bool,
 }
 
 /// A loop to analyse.
@@ -157,6 +160,7 @@ impl Facts<'_> {
             reductions: Vec::new(),
             accesses: None,
             conditions: Conditions::new(),
+            is_settled: true,
         };
         if candidate.nest.is_none() && has_exit(unit, body, false) {
             return Err(Obstacle { span: unit[statement].span, why: "it may end early".into() });
@@ -187,6 +191,7 @@ impl Facts<'_> {
                 }
                 (true, _) => "carries a value from one iteration to the next",
             };
+            found.is_settled = false;
             if claim != Claim::Independent {
                 return Err(Obstacle { span, why: format!("'{}' {why}", self.name(variable)) });
             }
@@ -219,13 +224,10 @@ impl Facts<'_> {
                 size,
                 is_write: true,
                 is_private: true,
+                place: level.start,
                 span: unit[variable].span,
             });
         }
-        let step = match unit[level.step].kind {
-            ExprKind::Constant(bits) => (bits.get() as i64).saturating_abs(),
-            _ => 1,
-        };
         let is_parameter = |variable| {
             self.function.parameters.iter().any(|parameter| parameter.variable == variable)
                 && !assigns(unit, self.function.statement, variable)
@@ -233,13 +235,16 @@ impl Facts<'_> {
         let text = |access: &Access| {
             String::from_utf8_lossy(self.map.text(self.map.outermost(access.span))).into_owned()
         };
-        found.conditions = accesses.conditions(unit, step, are_apart, is_parameter, text)?;
+        found.conditions = accesses.conditions(unit, are_apart, is_parameter, text)?;
         Ok(Independence { accesses: Some(accesses), ..found })
     }
 }
 
 /// Whether a statement assigns a whole variable, reduces into it, or takes a scalar's address.
 fn assigns(unit: &Unit, statement: StmtId, variable: VariableId) -> bool {
+    if let TypeKind::Array(..) = unit.types.kind(unit[variable].ty) {
+        return false;
+    }
     let (is_record, mut found) = (unit.types.record(unit[variable].ty).is_some(), false);
     unit.walk(Node::Stmt(statement), &mut |node| {
         if let Node::Expr(expr) = node {

@@ -72,7 +72,11 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         Rewriter { parser, function, plain_loops, exposed, takes_plain_loops: false, teams: Teams::default() }
     }
 
-    fn facts(&self) -> Facts<'_> {
+    pub fn plain_loop(&self, statement: StmtId) -> Option<(CanonicalLoop, StmtId)> {
+        self.plain_loops.get(&statement).copied()
+    }
+
+    pub(super) fn facts(&self) -> Facts<'_> {
         let unit = &self.parser.unit;
         Facts {
             unit,
