@@ -16,7 +16,7 @@ void loops(int n, double *a, double *b, const int *index, double *restrict only)
     for (int i = 0; i < n; i++) // note: it calls 'noisy' // note: passed by value: n
       only[i] = noisy(i);
     for (int j = 0; j < n; j++) // note: loop over 'j' is shared by gangs // note: a test at run time // note: passed by value: n
-      for (int i = 0; i < n; i++)
+      for (int i = 0; i < n; i++) // note: loop over 'i' is sequential
         only[i * n + j] = b[i];
     for (int i = 0; i < 100; i++) { // note: shared by gangs // note: implicit private(scratch) // note: implicit reduction(+:sum) // note: implicit copy(sum, table)
       scratch = table[i][i];
