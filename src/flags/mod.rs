@@ -157,6 +157,7 @@ fn complete(options: &mut Options) -> Result<(), String> {
     if options.goal == Goal::Ptx {
         options.offload = Some(lower::Gpu::Nvptx);
     }
+    options.preprocess.offload = options.offload.is_some();
     let (preprocess, backend) = (&mut options.preprocess, &mut options.backend);
     backend.fast_math = options.fast_math.unwrap_or(options.fast_level);
     backend.shared_library =

@@ -147,6 +147,8 @@ pub const FLAGS: &[Flag] = &[
     flag("-fopt-info", "\tSay what became of each loop, and what is copied", Switch(|o, on| o.explain = on)),
     flag("--offload=", "\tAlso embed code for NVIDIA GPUs, or for the simulated GPU", Choice(&["nvptx", "sim", "none"],
         |o, n| o.offload = [lower::Gpu::Nvptx, lower::Gpu::Simulated].get(n).copied())),
+    flag("--offload-managed", "\tLet the GPU use the host's memory, so that data clauses are not needed",
+        Switch(|o, on| o.preprocess.managed_memory = on)),
     flag("--cuda-path", "DIR\tFind libdevice under DIR, not under CUDA_HOME",
         Value(|o, path| set(&mut o.backend.cuda_path, path))),
 

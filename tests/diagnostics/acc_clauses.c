@@ -31,7 +31,7 @@ void clauses(int n, double *grid, double x) {
   ;
 #pragma acc exit data copyout(zero : x) // error: 'zero' is not allowed in 'copyout' on 'exit data'
 #pragma acc update self(grid[:]) // error: this section needs a length
-#pragma acc update device(x) async // error: 'async' on 'update' is not supported yet
+#pragma acc update device(x) async(x) // error: 'async' needs an integer
 #pragma acc data copy(grid[:n]) default(none)
 #pragma acc parallel loop firstprivate(n)
   for (int i = 0; i < n; i++) grid[i] = x; // error: 'x' must be in a data clause

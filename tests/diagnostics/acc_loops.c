@@ -28,6 +28,6 @@ void loops(int n, double (*a)[8]) {
   {
     if (n) return; // error: 'return' cannot leave the structured block
   }
-#pragma acc loop vector // error: outside a compute construct is not supported yet
+#pragma acc loop vector
   for (int i = 0; i < n; i++) a[i][0] = 0;
 }

@@ -56,7 +56,7 @@ void sections(int n, int *p, int **rows) {
   ;
 #pragma omp target map(n[0:1]) // error: only an array or a pointer has elements
   ;
-#pragma omp target map(grid[0:2][0:4]) // error: this section is not contiguous
+#pragma omp target map(grid[0:2][0:4]) // error: the section is not contiguous
   ;
 #pragma omp target map(grid[1][2:4], grid[2:][:], rows[n][:n])
   ;

@@ -6,7 +6,7 @@ int twice(int n);
 void later(int n, int *p, int **rows) {
 #pragma omp parallel masked taskloop // error: the OpenMP directive 'taskloop' is not supported yet
   for (int i = 0; i < n; i++) p[i] = 0;
-#pragma omp target nowait // error: 'nowait' on 'target' is not supported yet
+#pragma omp target nowait
   ;
 #pragma omp for lastprivate(conditional : n) // error: 'conditional' in 'lastprivate' is not supported yet
   for (int i = 0; i < 9; i++) p[i] = 0;
@@ -16,7 +16,7 @@ void later(int n, int *p, int **rows) {
   ;
 #pragma omp parallel num_threads(2, 2) // error: is not supported yet
   ;
-#pragma omp target map(rows[:n][:n]) // error: is not supported yet
+#pragma omp target map(rows[:n][:n]) // error: its rows are behind pointers
   ;
 #pragma omp for collapse(2)
   for (int i = 0; i < n; i++)

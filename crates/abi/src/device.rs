@@ -6,12 +6,31 @@ use core::ffi::{c_char, c_void};
 pub mod language {
     pub const OPENMP: u32 = 0;
     pub const OPENACC: u32 = 1;
+    /// A flag beside either: from now on the device uses the host's memory, at the host's addresses.
+    pub const SHARES_MEMORY: u32 = 2;
 }
 
 /// The `number` argument of [`crate::Entry::Device`] when the directive names no device.
 pub const DEFAULT_DEVICE: i32 = i32::MIN;
 
-/// One item of a data clause. An item of size 0 moves nothing and counts nothing.
+/// The `async` values that are no queue's number, as in `openacc.h`.
+pub mod queue {
+    pub const NO_VALUE: i32 = -1;
+    pub const SYNC: i32 = -2;
+    /// The queue that `NO_VALUE` means until the program chooses another.
+    pub const DEFAULT: i32 = -3;
+}
+
+/// One of the items that a [`Map`] with [`map::LIST`] stands for.
+#[repr(C)]
+pub struct MapPart {
+    pub host: *mut u8,
+    pub size: u64,
+    pub pointer: *mut *mut u8,
+}
+
+/// One item of a data clause. An item of size 0 moves nothing and counts nothing, but still attaches.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Map {
     pub host: *mut u8,
@@ -44,6 +63,12 @@ pub mod map {
     pub const DYNAMIC: u32 = 128;
     /// No clause named the item. If a part of it is present, that part serves for the whole.
     pub const IMPLICIT: u32 = 256;
+    /// `host` points to `size` [`super::MapPart`] records, which all have the other flags.
+    pub const LIST: u32 = 512;
+    /// The bytes are a temporary copy, which a queue cannot read later.
+    pub const TEMPORARY: u32 = 1024;
+    /// The device is to use the host's own storage.
+    pub const SELF: u32 = 2048;
 }
 
 /// Some bytes of the host's memory.
@@ -109,6 +134,7 @@ pub const WARP_SIZE: u32 = 32;
 
 /// The shape of a launch: a one-dimensional grid of one-dimensional blocks. Kernels stride over their
 /// iterations, so any shape within `most_blocks` gives the right result.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Geometry {
     /// How many iterations the grid shares, or 0 where that is unknown.

@@ -97,9 +97,10 @@ entries! {
     /// The device that a directive acts on, or null for the host, where data clauses do nothing.
     Device = device(site: Ptr, language: I32, number: I32) -> Ptr;
     /// Enters an array of [`crate::Map`]. Items may overlap or repeat: their flags add up.
-    DataEnter = data_enter(site: Ptr, device: Ptr, maps: Ptr, count: I32);
-    DataExit = data_exit(site: Ptr, device: Ptr, maps: Ptr, count: I32);
-    DataUpdate = data_update(site: Ptr, device: Ptr, maps: Ptr, count: I32);
+    /// `queue` is the `async` value for the transfers; the present table changes at once.
+    DataEnter = data_enter(site: Ptr, device: Ptr, maps: Ptr, count: I32, queue: I32);
+    DataExit = data_exit(site: Ptr, device: Ptr, maps: Ptr, count: I32, queue: I32);
+    DataUpdate = data_update(site: Ptr, device: Ptr, maps: Ptr, count: I32, queue: I32);
     /// Moves `pointer` by the distance from host to device of the present data that overlaps the `size`
     /// bytes at `within` (that holds `within`, if `size` is 0). Without such data it stays as it is.
     DeviceAddress = device_address(device: Ptr, pointer: Ptr, within: Ptr, size: I64) -> Ptr;
@@ -107,6 +108,12 @@ entries! {
     /// pointers to the kernel's parameters. A kernel with scratch memory takes its address as one more.
     /// `kernel` is null if the region was compiled without device code, which stops the program.
     Launch = launch(site: Ptr, device: Ptr, kernel: Ptr, parameters: Ptr, count: I32, geometry: Ptr);
+    /// As `Launch`, on the queue that an `async` value names. Each parameter is a [`crate::Extent`].
+    QueueLaunch = queue_launch(
+        site: Ptr, device: Ptr, kernel: Ptr, parameters: Ptr, count: I32, geometry: Ptr, queue: I32
+    );
+    /// Runs a [`crate::Body`] on the host in its turn on a queue, with a copy of the arguments.
+    QueueRegion = queue_region(site: Ptr, body: Ptr, arguments: Ptr, size: I64, queue: I32);
 
     /// The simulated GPU's instructions. `place` is a [`crate::sim::Place`] or null. The registers are
     /// the thread, the block's size, the block and the grid's size.

@@ -75,6 +75,17 @@ pub enum Construct {
         maps: Vec<Map>,
         body: StmtId,
     },
+    /// `acc declare` in a block, where it stands directly: the data is present for the rest of the block.
+    ScopeData {
+        device: Device,
+        maps: Vec<Map>,
+    },
+    /// In `body` each item's variable is the device's copy (`Mapped`) or points into it (`Pointer`).
+    UseDevice {
+        device: Device,
+        items: Vec<(Item, Capture)>,
+        body: StmtId,
+    },
     EnterData {
         device: Device,
         maps: Vec<Map>,
@@ -106,10 +117,32 @@ pub struct Item {
     /// A place: the item itself, or the array or pointer that `section` applies to.
     pub base: ExprId,
     /// One range for each dimension, with omitted bounds filled in. Only the first may apply to a
-    /// pointer, and the storage is contiguous.
+    /// pointer. The item's storage runs from the first element to the last.
     pub section: Vec<Range>,
     /// No clause names it.
     pub is_implicit: bool,
+    /// The item stands for one item for each value of these variables, outermost first. Only in a [`Map`].
+    pub binders: Vec<Binder>,
+    /// For `a[0:n][0:m]` on pointers to pointers: the pointers `a[0:n]`, until they have a map of their own.
+    pub rows: Option<Box<Item>>,
+    /// It is, or was, such an item.
+    pub is_row: bool,
+}
+
+impl Item {
+    /// The part that the variable itself holds or points to, if the item is rows behind pointers.
+    pub fn outermost(&self) -> &Item {
+        self.rows.as_deref().map_or(self, Item::outermost)
+    }
+}
+
+/// An automatic variable that no statement declares.
+#[derive(Clone, Debug)]
+pub enum Binder {
+    /// An integer that takes `count` values. The three are `long`.
+    Counter { variable: VariableId, start: ExprId, count: ExprId, step: ExprId },
+    /// A mapper's variable, which names each element of an item that has no binders of its own.
+    Element { variable: VariableId, of: Box<Item> },
 }
 
 /// Both are `long` values.
@@ -178,6 +211,8 @@ pub struct Teams {
     pub count: Option<ExprId>,
     /// `thread_limit` or `vector_length`: an upper bound on what each team uses.
     pub limit: Option<ExprId>,
+    /// The gangs call routines that share loops out among them.
+    pub orphans: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -330,6 +365,10 @@ pub struct Device {
     pub number: Option<ExprId>,
     /// If it is false, the directive acts on the host.
     pub condition: Option<ExprId>,
+    /// The `async` value.
+    pub queue: Option<ExprId>,
+    /// The device must use the host's memory.
+    pub shares_memory: bool,
 }
 
 /// Runs `body` on a device.
@@ -376,4 +415,18 @@ pub struct MapKind {
     /// `finalize`, or OpenMP's `delete`.
     pub finalize: bool,
     pub implicit: bool,
+    /// The item is there for the pointer that it is reached through.
+    pub attach: bool,
+    /// Another map holds the storage of these rows, and attaches its pointer.
+    pub rows_of_section: bool,
+    /// The device gets the host's values even if the item is present, for a `firstprivate` section.
+    pub temporary: bool,
+    /// OpenMP's `self`.
+    pub in_place: bool,
+}
+
+impl MapKind {
+    pub fn without_motion(self) -> MapKind {
+        MapKind { to: false, from: false, always: false, zero: false, ..self }
+    }
 }

@@ -1,5 +1,6 @@
 //! Seeing through the typed tree to the forms that the specifications describe in source terms.
 
+use crate::directive::Item;
 use crate::{ExprId, ExprKind, StmtId, StmtKind, Unit, VariableId};
 
 /// `expr` without the conversions and casts around it.
@@ -25,6 +26,23 @@ pub fn loaded_place(unit: &Unit, expr: ExprId) -> Option<ExprId> {
 
 pub fn named_variable(unit: &Unit, place: ExprId) -> Option<VariableId> {
     if let ExprKind::Variable(variable) = unit[place].kind { Some(variable) } else { None }
+}
+
+/// The variable that holds an item's storage or, with true, points straight to the object that does.
+pub fn home(unit: &Unit, item: &Item) -> Option<(VariableId, bool)> {
+    use ExprKind::*;
+    let mut place = item.base;
+    if !item.section.is_empty() && unit.types.pointee(unit[place].ty).is_some() {
+        return named_variable(unit, place).zip(Some(true));
+    }
+    loop {
+        place = match unit[place].kind {
+            Variable(variable) => return Some((variable, false)),
+            Load(pointer) => return named_variable(unit, pointer).zip(Some(true)),
+            Member { base, .. } | Deref(base) | AddressOf(base) | PointerAdd { pointer: base, .. } => base,
+            _ => return None,
+        };
+    }
 }
 
 /// The statements of `statement` that are not empty, under any braces that hold only one.

@@ -1,6 +1,6 @@
 //! Visiting the expressions and statements under a node.
 
-use crate::directive::{Construct, Device, Item, Map, Private, Sharing};
+use crate::directive::{Binder, Construct, Device, Item, Map, Private, Sharing};
 use crate::{ExprId, ExprKind, Initializer, StmtId, StmtKind, Storage, Unit, VariableId};
 
 #[derive(Clone, Copy, Debug)]
@@ -117,6 +117,13 @@ impl Children<'_> {
     }
 
     fn of_item(&mut self, item: &Item) {
+        for binder in &item.binders {
+            match binder {
+                Binder::Counter { start, count, step, .. } => self.exprs([*start, *count, *step]),
+                // The rest is part of the mapper's declaration.
+                Binder::Element { of, .. } => return self.of_item(of),
+            }
+        }
         self.exprs([item.base]);
         self.exprs(item.section.iter().flat_map(|range| [range.start, range.length]));
     }
@@ -134,7 +141,7 @@ impl Children<'_> {
     }
 
     fn of_maps(&mut self, device: &Device, maps: &[Map]) {
-        self.exprs(device.number.into_iter().chain(device.condition));
+        self.exprs(device.number.into_iter().chain(device.condition).chain(device.queue));
         maps.iter().for_each(|map| self.of_item(&map.item));
     }
 
@@ -184,7 +191,15 @@ impl Children<'_> {
                 self.of_maps(device, maps);
                 self.stmts([*body]);
             }
-            EnterData { device, maps } | ExitData { device, maps } | Update { device, maps } => {
+            UseDevice { device, items, body } => {
+                self.of_maps(device, &[]);
+                items.iter().for_each(|(item, _)| self.of_item(item));
+                self.stmts([*body]);
+            }
+            ScopeData { device, maps }
+            | EnterData { device, maps }
+            | ExitData { device, maps }
+            | Update { device, maps } => {
                 self.of_maps(device, maps);
             }
         }

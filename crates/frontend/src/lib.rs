@@ -41,6 +41,7 @@ pub fn parse(
     if is_complete {
         parser.translation_unit();
         parser.parallelize();
+        parser.finish_device_code();
     }
     (parser.unit, parser.spellings.names)
 }

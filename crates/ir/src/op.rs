@@ -4,7 +4,7 @@ use crate::field::Field;
 use crate::text::{Parsed, Parser, Printer, Text};
 use crate::{
     Access, Block, Device, Direction, Launch, Levels, Loop, Map, Offload, Ordering, Parameter, Part, Partial,
-    Region, Remap, SignatureId, SymbolId, Task, Type, Value,
+    Region, Remap, SignatureId, SymbolId, Task, Translation, Type, Value,
 };
 
 ops! {
@@ -114,6 +114,8 @@ ops! {
     /// The data is present while the region runs.
     Data "data" (device: Device, maps: Vec<Map>) [body];
     Move "move" (direction: Direction, device: Device, maps: Vec<Map>);
+    /// Gives the host the device's address for a translation.
+    DeviceAddress "device_address" (device: Device, translation: Translation);
 }
 
 impl OpKind {
@@ -148,6 +150,7 @@ impl OpKind {
                     | Allocate { .. }
                     | Release { .. }
                     | Move { .. }
+                    | DeviceAddress { .. }
             )
     }
 

@@ -35,6 +35,9 @@ keywords! {
         Enter = "enter",
         Exit = "exit",
         Update = "update",
+        /// The two ends of a data region that is no op's region, because jumps may leave it.
+        Begin = "begin",
+        End = "end",
     }
 }
 
@@ -57,6 +60,8 @@ record! {
         pub limit: Option<Value>,
         pub threads: Option<Value>,
         pub bind: Bind,
+        /// The functions that the region calls may share loops out over its gangs.
+        pub orphans: bool,
         pub reductions: Vec<Reduction>,
     }
 
@@ -143,6 +148,10 @@ record! {
         pub number: Option<Value>,
         /// An `i1`; if it is false, the device is the host.
         pub condition: Option<Value>,
+        /// The `async` value, an `i32`.
+        pub queue: Option<Value>,
+        /// The device must use the host's memory.
+        pub shares_memory: bool,
     }
 
     /// One item of a data clause.
@@ -166,6 +175,12 @@ record! {
         pub zero: bool,
         pub finalize: bool,
         pub implicit: bool,
+        /// The map stands for `size` items. `address` points to the address, size and pointer of each.
+        pub list: bool,
+        /// The item is a copy that lasts only as long as the op, even if the op is queued.
+        pub temporary: bool,
+        /// The device uses the host's own storage.
+        pub in_place: bool,
     }
 
     /// The values that the region uses from outside reach the device as they are.

@@ -20,11 +20,13 @@ pub struct Cleanup {
 }
 
 #[derive(Clone, Copy)]
-enum Action {
+pub enum Action {
     Call(ExprId),
     /// Of the slot that holds the stack pointer.
     RestoreStack(Value),
     EndLifetime(Value),
+    /// Of an `acc declare`, by its number.
+    EndData(usize),
 }
 
 impl Emitter<'_, '_> {
@@ -45,6 +47,7 @@ impl Emitter<'_, '_> {
         for index in (depth..self.cleanups.len()).rev() {
             match self.cleanups[index].action {
                 Action::Call(call) => _ = self.value(call),
+                Action::EndData(number) => self.end_scope_data(number),
                 Action::RestoreStack(slot) => {
                     let pointer = self.b.load_aligned(ir::Type::PTR, slot);
                     self.b.intrinsic(Intrinsic::StackRestore, &[pointer], &[]);
@@ -83,7 +86,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn push_cleanup(&mut self, action: Action, scope: &[StmtId]) {
+    pub fn push_cleanup(&mut self, action: Action, scope: &[StmtId]) {
         let mut labels = HashSet::new();
         for &statement in if self.has_labels { scope } else { &[] } {
             self.unit.walk(Node::Stmt(statement), &mut |node| {

@@ -27,6 +27,11 @@ impl Emitter<'_, '_> {
             if let StmtKind::Declare(variable) = self.unit[id].kind {
                 self.b.span = self.unit[id].span;
                 self.declare(variable, &statements[index + 1..]);
+            } else if let StmtKind::Directive(construct) = &self.unit[id].kind
+                && let ast::directive::Construct::ScopeData { device, maps } = &**construct
+            {
+                self.b.span = self.unit[id].span;
+                self.scope_data(device, maps, &statements[index + 1..]);
             } else {
                 self.statement(id);
             }

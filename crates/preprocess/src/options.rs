@@ -83,6 +83,10 @@ pub struct Options {
     pub openmp: Option<u32>,
     /// The value of `_OPENACC`, when OpenACC is on.
     pub openacc: Option<u32>,
+    /// There is device code for a GPU, real or simulated.
+    pub offload: bool,
+    /// `--offload-managed`.
+    pub managed_memory: bool,
     /// Any level but `-O0`.
     pub optimize: bool,
     pub optimize_size: bool,

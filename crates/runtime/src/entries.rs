@@ -5,7 +5,7 @@ use std::ffi::c_void;
 
 use abi::{Chunk, Context, Site};
 
-use crate::device::{self, Device};
+use crate::device::{self, Device, Origin};
 use crate::lock::Lock;
 use crate::report::{fatal, fatal_at};
 use crate::task::Request;
@@ -30,6 +30,31 @@ unsafe fn slice<'a, T>(items: *const T, count: i32) -> &'a [T] {
 
 fn check<T>(site: Option<&Site>, result: device::Result<T>) -> T {
     result.unwrap_or_else(|message| fatal_at(site, message))
+}
+
+/// Defines the entries that apply an array of maps.
+macro_rules! data_entries {
+    ($($name:ident = $action:ident;)*) => {
+        export! {$(
+            @unsafe fn $name(
+                site: Option<&'static Site>, device: Option<&'static Device>, maps: *const abi::Map, count: i32,
+                queue: i32,
+            ) {
+                if let Some(device) = device {
+                    // SAFETY: the entry's contract.
+                    check(site, device.on_queue(Origin(site), queue, |data| unsafe {
+                        data.$action(&device::flatten(slice(maps, count)))
+                    }));
+                }
+            }
+        )*}
+    };
+}
+
+data_entries! {
+    data_enter = enter;
+    data_exit = exit;
+    data_update = update;
 }
 
 export! {
@@ -154,28 +179,12 @@ export! {
 
     fn device(site: Option<&Site>, language: u32, number: i32) -> Option<&'static Device> {
         let number = (number != abi::DEFAULT_DEVICE).then_some(number);
-        check(site, if language == abi::language::OPENACC { device::for_openacc(number) } else { device::for_openmp(number) })
-    }
-
-    @unsafe fn data_enter(site: Option<&Site>, device: Option<&Device>, maps: *const abi::Map, count: i32) {
-        if let Some(device) = device {
-            // SAFETY: the entry's contract.
-            check(site, unsafe { device.data().enter(slice(maps, count)) });
+        let is_acc = language & abi::language::OPENACC != 0;
+        let device = check(site, if is_acc { device::for_openacc(number) } else { device::for_openmp(number) });
+        if let Some(device) = device.filter(|_| language & abi::language::SHARES_MEMORY != 0) {
+            check(site, device.data().unify());
         }
-    }
-
-    @unsafe fn data_exit(site: Option<&Site>, device: Option<&Device>, maps: *const abi::Map, count: i32) {
-        if let Some(device) = device {
-            // SAFETY: the entry's contract.
-            check(site, unsafe { device.data().exit(slice(maps, count)) });
-        }
-    }
-
-    @unsafe fn data_update(site: Option<&Site>, device: Option<&Device>, maps: *const abi::Map, count: i32) {
-        if let Some(device) = device {
-            // SAFETY: the entry's contract.
-            check(site, unsafe { device.data().update(slice(maps, count)) });
-        }
+        device
     }
 
     fn device_address(device: Option<&Device>, pointer: usize, within: usize, size: usize) -> usize {
@@ -191,5 +200,27 @@ export! {
         };
         // SAFETY: the entry's contract.
         check(site, unsafe { device.launch(kernel, slice(parameters, count), geometry) });
+    }
+
+    @unsafe fn queue_launch(
+        site: Option<&'static Site>, device: &'static Device, kernel: &'static abi::Kernel,
+        parameters: *const abi::Extent, count: i32, geometry: &abi::Geometry, queue: i32,
+    ) {
+        // SAFETY: the entry's contract.
+        check(site, unsafe {
+            let parameters = slice(parameters, count);
+            match check(site, device::queue::named(Some(device), queue)) {
+                Some(queue) => device.launch_on((Origin(site), queue), kernel, parameters, *geometry),
+                None => {
+                    let parameters: Vec<_> = parameters.iter().map(|each| each.start.cast_mut().cast()).collect();
+                    device.launch(kernel, &parameters, geometry)
+                }
+            }
+        });
+    }
+
+    @unsafe fn queue_region(site: Option<&Site>, body: abi::Body, arguments: *mut u8, size: usize, queue: i32) {
+        // SAFETY: the entry's contract.
+        check(site, unsafe { device::run_on_host(queue, body, arguments, size) });
     }
 }

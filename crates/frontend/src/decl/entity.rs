@@ -59,6 +59,7 @@ impl Parser<'_> {
             }
         }
         self.scopes.bind(name, entity, span);
+        self.note_device_declaration(entity);
     }
 
     /// Reports the use of a `deprecated` or `unavailable` entity.

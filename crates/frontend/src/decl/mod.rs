@@ -68,6 +68,11 @@ impl Parser<'_> {
         self.keyword_of(token).map_or_else(|| self.typedef_of(token).is_some(), Keyword::starts_type_name)
     }
 
+    /// A type that has only specifiers.
+    pub(crate) fn specified_type(&mut self) -> Parsed<Type> {
+        Ok(self.specifiers(Context::TypeName)?.ty)
+    }
+
     /// Whether a declaration starts here, where a statement could too.
     #[inline]
     pub(crate) fn at_declaration(&self) -> bool {

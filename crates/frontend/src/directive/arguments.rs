@@ -24,6 +24,7 @@ impl Parser<'_> {
             modifiers: Vec::new(),
             operator: None,
             operand: None,
+            mapper: None,
             argument: Argument::None,
             used: Cell::new(false),
         };
@@ -116,6 +117,7 @@ impl Parser<'_> {
                 .refuse(self.token.span, format!("expected an operator and ':' in '{}'", clause.kind));
         }
         clause.argument = match info.shape {
+            _ if let Some(argument) = self.device_clause_argument(clause.kind) => argument?,
             Shape::Expression => Argument::Values(vec![self.clause_value(clause.kind, info.value)?]),
             Shape::Expressions => {
                 Argument::Values(self.comma_list(|p| p.clause_value(clause.kind, info.value))?)
@@ -152,7 +154,10 @@ impl Parser<'_> {
         })
     }
 
-    fn comma_list<T>(&mut self, mut element: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+    pub(super) fn comma_list<T>(
+        &mut self,
+        mut element: impl FnMut(&mut Self) -> Option<T>,
+    ) -> Option<Vec<T>> {
         let mut list = vec![element(self)?];
         while self.eat(TokenKind::Comma) {
             list.push(element(self)?);
@@ -260,6 +265,7 @@ impl Parser<'_> {
             Word::Step if info.takes_arguments => {
                 clause.operand = Some(self.directive_parentheses(|p| p.clause_value(kind, Value::Integer))?);
             }
+            Word::Mapper => clause.mapper = Some(self.directive_parentheses(Self::mapper_name)?),
             // What it declares or names is needed to read the rest of the clause.
             _ if info.takes_arguments => {
                 return self.refuse(span, format!("'{word}' in '{kind}' is not supported yet"));
@@ -316,7 +322,7 @@ impl Parser<'_> {
     }
 
     /// An expression that is what the clause asks for.
-    fn clause_value(&mut self, kind: Clause, wanted: Value) -> Option<ExprId> {
+    pub(super) fn clause_value(&mut self, kind: Clause, wanted: Value) -> Option<ExprId> {
         let value = self.directive_expression()?;
         let (ty, span, constant) = (self.unit[value].ty, self.unit[value].span, self.fold_integer(value));
         let (is_integer, is_scalar) = (self.is_integer(ty), self.is_scalar(ty));

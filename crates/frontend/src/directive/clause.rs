@@ -19,6 +19,13 @@ pub(super) enum Argument {
     Name(Symbol, Span),
     /// An expression, or none for `*`, each with its label.
     Labelled(Vec<(Option<Word>, Option<ExprId>)>),
+    /// `devnum`, and the queues to wait for.
+    Queues(Option<ExprId>, Vec<ExprId>),
+    DeviceTypes(Vec<super::device::DeviceType>),
+    /// Variables and functions.
+    Entities(Vec<(crate::scope::Entity, Span)>),
+    /// A mapper's name, unless it is the default one, and its variable.
+    Mapper(Option<Symbol>, ast::VariableId),
     /// Of a clause that no construct uses yet.
     Skipped,
 }
@@ -39,6 +46,8 @@ pub(super) struct ParsedClause {
     pub operator: Option<ReductionOp>,
     /// The modifier that is an expression: a step, an alignment or a lower bound.
     pub operand: Option<ExprId>,
+    /// The name in the `mapper` modifier; none for `default`.
+    pub mapper: Option<(Option<Symbol>, Span)>,
     pub argument: Argument,
     pub used: Cell<bool>,
 }

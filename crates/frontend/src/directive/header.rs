@@ -74,6 +74,19 @@ fn is_supported(leaf: Leaf) -> bool {
             | AccUpdate
             | AccAtomic
             | AccRoutine
+            | AccHostData
+            | AccDeclare
+            | AccCache
+            | AccWait
+            | AccInit
+            | AccShutdown
+            | AccSet
+            | OmpDeclareTarget
+            | OmpBeginDeclareTarget
+            | OmpEndDeclareTarget
+            | OmpDeclareMapper
+            | OmpGroupprivate
+            | OmpRequires
     )
 }
 
@@ -114,6 +127,9 @@ impl Parser<'_> {
         };
         match header.leaves.iter().find(|&&leaf| !is_supported(leaf)) {
             Some(leaf) => self.unsupported(span, format!("the {language} directive '{leaf}'")),
+            None if header.leaves[0] == Leaf::OmpDeclareMapper => {
+                self.scoped(|p| p.rest_of_header(&mut header))
+            }
             None => self.rest_of_header(&mut header),
         }
         self.skip_pragma();
@@ -128,7 +144,10 @@ impl Parser<'_> {
         });
         let info = header.directive.innermost().info();
         if info.argument != Shape::Nothing && (self.at(TokenKind::LeftParen) || !info.optional_argument) {
-            let Some(argument) = self.directive_parentheses(|p| p.plain_argument(info.argument)) else {
+            let own = self.device_directive_argument(header.directive.innermost());
+            let Some(argument) =
+                own.unwrap_or_else(|| self.directive_parentheses(|p| p.plain_argument(info.argument)))
+            else {
                 return;
             };
             header.argument = argument;
@@ -182,7 +201,9 @@ impl Parser<'_> {
     fn check_clause_set(&mut self, header: &Header) {
         let mut device_type: Option<(usize, &ParsedClause)> = None;
         for (index, clause) in header.clauses.iter().enumerate() {
-            if clause.kind == Clause::AccDeviceType {
+            if clause.kind == Clause::AccDeviceType
+                && header.leaves[0].takes(clause.kind).is_none_or(|it| !it.once)
+            {
                 device_type = Some((index + 1, clause));
                 continue;
             }

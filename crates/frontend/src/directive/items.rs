@@ -1,6 +1,6 @@
 //! List items: variables, members, elements and array sections.
 
-use ast::directive::{Item, Range};
+use ast::directive::{Binder, Item, Range};
 use ast::{ArrayLength, BinaryOp, ExprId, ExprKind, Node, Type, TypeKind, VariableId};
 use directives::Shape;
 use preprocess::TokenKind;
@@ -14,8 +14,7 @@ struct Dimension {
     range: Range,
     /// It has a colon; else it is one element.
     is_section: bool,
-    /// The length of the array that it applies to.
-    extent: Option<i128>,
+    stride: Option<ExprId>,
     span: Span,
 }
 
@@ -38,7 +37,24 @@ impl Parser<'_> {
         };
         // The brackets since the last member or pointer; `ty` is what they leave.
         let (mut dimensions, mut ty) = (Vec::new(), self.unit[base].ty);
+        let (mut binders, mut rows) = (Vec::new(), None);
+        let item = |p: &Self, base, dimensions: &[Dimension], binders: &[Binder], rows: Option<Box<Item>>| {
+            let text = p.tokens.get(first..p.position())?.iter().map(|&it| p.spellings.display(it)).collect();
+            let (section, binders) = (dimensions.iter().map(|it| it.range).collect(), binders.to_vec());
+            let (span, is_row) = (p.span_from(start), rows.is_some());
+            Some(Item { span, text, variable, base, section, is_implicit: false, binders, rows, is_row })
+        };
         while let next @ (TokenKind::LeftBracket | TokenKind::Dot | TokenKind::Arrow) = self.token.kind {
+            if next == TokenKind::LeftBracket
+                && self.is_pointer(ty)
+                && dimensions.iter().any(|it: &Dimension| it.is_section)
+            {
+                rows = Some(Box::new(item(self, base, &dimensions, &binders, rows)?));
+                for dimension in dimensions.iter_mut().filter(|it| it.is_section) {
+                    dimension.range = self.each_index(dimension.range, dimension.stride.take(), &mut binders);
+                    dimension.is_section = false;
+                }
+            }
             if next != TokenKind::LeftBracket || self.is_pointer(ty) {
                 base = self.element_at(base, &std::mem::take(&mut dimensions))?;
             }
@@ -49,9 +65,12 @@ impl Parser<'_> {
                 ty = self.unit[base].ty;
             }
         }
-        let span = self.span_from(start);
-        let text: String =
-            self.tokens.get(first..self.position())?.iter().map(|&it| self.spellings.display(it)).collect();
+        let strided = dimensions.iter().rposition(|it| it.stride.is_some()).map_or(0, |last| last + 1);
+        for dimension in &mut dimensions[..strided] {
+            dimension.range = self.each_index(dimension.range, dimension.stride, &mut binders);
+        }
+        let item = item(self, base, &dimensions, &binders, rows)?;
+        let (span, text) = (item.span, &item.text);
         if shape == Shape::Variables && (named_variable(&self.unit, base).is_none() || !dimensions.is_empty())
         {
             return self.refuse(span, format!("expected a whole variable, not '{text}'"));
@@ -59,15 +78,7 @@ impl Parser<'_> {
         if self.bit_field(base).is_some() {
             return self.refuse(span, format!("'{text}' is a bit-field, which has no storage of its own"));
         }
-        self.check_contiguous(&dimensions)?;
-        Some(Item {
-            span,
-            text,
-            variable,
-            base,
-            section: dimensions.iter().map(|it| it.range).collect(),
-            is_implicit: false,
-        })
+        Some(item)
     }
 
     /// An item for a variable that no clause names.
@@ -80,6 +91,9 @@ impl Parser<'_> {
             base,
             section: Vec::new(),
             is_implicit: true,
+            binders: Vec::new(),
+            rows: None,
+            is_row: false,
         }
     }
 
@@ -105,10 +119,7 @@ impl Parser<'_> {
     fn element_at(&mut self, base: ExprId, dimensions: &[Dimension]) -> Option<ExprId> {
         dimensions.iter().try_fold(base, |base, dimension| {
             if dimension.is_section {
-                return self.refuse(
-                    dimension.span,
-                    "a member or pointer within an array section is not supported yet",
-                );
+                return self.refuse(dimension.span, "a section of an array cannot be followed by a member");
             }
             Some(self.subscript(base, dimension.range.start, dimension.span))
                 .filter(|&it| !self.is_invalid(it))
@@ -137,17 +148,28 @@ impl Parser<'_> {
         *ty = element;
         let start = if self.at(TokenKind::Colon) { self.long(0, open) } else { self.section_bound()? };
         let is_section = self.eat(TokenKind::Colon);
-        let length = match extent {
-            _ if !is_section => self.long(1, open),
-            _ if !self.at(TokenKind::RightBracket) && !self.at(TokenKind::Colon) => self.section_bound()?,
-            Some(extent) => self.add(ExprKind::Binary(BinaryOp::Subtract, extent, start), Type::LONG, open),
-            None => {
-                return self.refuse(open, "this section needs a length, because the array's is not known");
-            }
-        };
-        if self.at(TokenKind::Colon) {
-            return self.refuse(self.token.span, "a stride in an array section is not supported yet");
+        let is_given = |p: &Self| !p.at(TokenKind::RightBracket) && !p.at(TokenKind::Colon);
+        let length = if is_section && is_given(self) { Some(self.section_bound()?) } else { None };
+        let has_stride = is_section && self.eat(TokenKind::Colon) && is_given(self);
+        let stride = if has_stride { Some(self.section_bound()?) } else { None };
+        if stride.and_then(|stride| self.fold_integer(stride)).is_some_and(|stride| stride <= 0) {
+            return self.refuse(open, "the stride of a section must be positive");
         }
+        let stride = stride.filter(|&stride| self.fold_integer(stride) != Some(1));
+        let length = match (length, extent) {
+            (Some(length), _) => length,
+            _ if !is_section => self.long(1, open),
+            (_, Some(extent)) => {
+                let rest = self.add(ExprKind::Binary(BinaryOp::Subtract, extent, start), Type::LONG, open);
+                stride.map_or(rest, |stride| {
+                    let one = self.long(1, open);
+                    let steps =
+                        [(BinaryOp::Add, stride), (BinaryOp::Subtract, one), (BinaryOp::Divide, stride)];
+                    steps.into_iter().fold(rest, |left, (op, right)| self.binary(op, left, right, open))
+                })
+            }
+            _ => return self.refuse(open, "this section needs a length, because the array's is not known"),
+        };
         let span = open.to(self.token.span);
         self.expect(TokenKind::RightBracket).ok()?;
         let (first, count) = (self.fold_integer(start), self.fold_integer(length));
@@ -160,7 +182,7 @@ impl Parser<'_> {
         if count.is_some_and(|count| count < 0) {
             return self.refuse(span, "the length of a section cannot be negative");
         }
-        Some(Dimension { range: Range { start, length }, is_section, extent, span })
+        Some(Dimension { range: Range { start, length }, is_section, stride, span })
     }
 
     fn section_bound(&mut self) -> Option<ExprId> {
@@ -171,20 +193,22 @@ impl Parser<'_> {
         Some(self.coerce(value, Type::LONG))
     }
 
-    /// Refuses a section that is known to have gaps: part of a row, for more than one row.
-    fn check_contiguous(&mut self, dimensions: &[Dimension]) -> Option<()> {
-        let mut has_many_rows = false;
-        for dimension in dimensions {
-            let (first, count) =
-                (self.fold_integer(dimension.range.start), self.fold_integer(dimension.range.length));
-            let is_partial = first.is_some_and(|first| first != 0)
-                || count.zip(dimension.extent).is_some_and(|(count, extent)| count != extent);
-            if has_many_rows && is_partial {
-                return self.refuse(dimension.span, "this section is not contiguous");
+    /// Whether a section is known to have gaps: part of a row, for more than one row.
+    pub(super) fn has_gaps(&self, item: &Item) -> bool {
+        let (mut ty, mut has_many_rows) = (self.unit[item.base].ty, false);
+        item.section.iter().any(|range| {
+            let (first, count) = (self.fold_integer(range.start), self.fold_integer(range.length));
+            let mut is_partial = first.is_some_and(|first| first != 0);
+            if let TypeKind::Array(_, ArrayLength::Fixed(extent)) = self.kind(ty) {
+                is_partial |= count.is_some_and(|count| count != extent.into());
             }
+            if let TypeKind::Array(element, _) | TypeKind::Pointer(element) = self.kind(ty) {
+                ty = element;
+            }
+            let is_repeated = has_many_rows;
             has_many_rows |= count.is_some_and(|count| count > 1);
-        }
-        Some(())
+            is_repeated && is_partial
+        })
     }
 }
 

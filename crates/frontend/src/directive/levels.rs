@@ -11,19 +11,18 @@ use ast::{Node, StmtId, StmtKind, Storage, TypeKind, VariableId};
 use directives::{Clause, Leaf};
 use source::{Diagnostic, Span};
 
+use super::device::Level;
 use super::header::Header;
 use super::regions::Detail;
 use super::sharing::listed;
 use super::uses::{Mark, Uses};
 use crate::parser::Parser;
 
-const LEVELS: [Clause; 3] = [Clause::AccGang, Clause::AccWorker, Clause::AccVector];
-
 /// What an `acc loop` says about its levels.
 #[derive(Clone, Copy)]
 pub(super) struct NamedLevels {
-    /// Where each of [`LEVELS`] is named.
-    named: [Option<Span>; 3],
+    /// The outermost and the innermost that it names.
+    named: Option<[(Level, Span); 2]>,
     /// `seq`, or `auto`, which nothing proves independent yet.
     is_sequential: bool,
     /// The loop, once it is built.
@@ -32,12 +31,24 @@ pub(super) struct NamedLevels {
 
 impl NamedLevels {
     fn is_free(self) -> bool {
-        !self.is_sequential && self.named == [None; 3]
+        !self.is_sequential && self.named.is_none()
     }
 
-    fn names(self, level: usize) -> bool {
-        !self.is_sequential && self.named[level].is_some()
+    fn gang(self) -> Option<Level> {
+        Some(self.named?[0].0).filter(|level| level.is_gang() && !self.is_sequential)
     }
+
+    fn innermost(self) -> Option<Level> {
+        self.named.filter(|_| !self.is_sequential).map(|[_, (level, _)]| level)
+    }
+}
+
+/// How a compute construct uses its gangs.
+#[derive(Default)]
+pub(super) struct Gangs {
+    /// The dimension whose loops are shared out, if there are any.
+    pub level: Option<Level>,
+    pub has_orphans: bool,
 }
 
 /// A loop of a compute construct. The loops inside it come right after it.
@@ -46,6 +57,8 @@ struct Member {
     statement: StmtId,
     start: Mark,
     inside: Range<usize>,
+    /// The outermost level of the routines that it calls, at any depth.
+    calls: Option<Level>,
 }
 
 fn around(members: &[Member], index: usize) -> impl DoubleEndedIterator<Item = &Member> {
@@ -55,30 +68,42 @@ fn around(members: &[Member], index: usize) -> impl DoubleEndedIterator<Item = &
 impl Parser<'_> {
     /// Also checks that gang, worker and vector loops nest in that order.
     pub(super) fn named_levels(&mut self, header: &Header) -> NamedLevels {
-        let find = |kind| header.all().peek(&[kind]).next().map(|clause| clause.span);
-        let is_sequential = find(Clause::AccSeq).or(find(Clause::AccAuto)).is_some();
-        let levels = NamedLevels { named: LEVELS.map(find), is_sequential, statement: None };
-        let out_of_order = self.regions.enclosing().find_map(|region| {
-            let Detail::AccLoop(outer) = &region.detail else { return None };
-            let (inner_level, outer_level) = (
-                levels.named.iter().position(Option::is_some)?,
-                outer.named.iter().rposition(Option::is_some)?,
-            );
-            let message = format!(
-                "a '{}' loop cannot be nested in a '{}' loop",
-                LEVELS[inner_level], LEVELS[outer_level]
-            );
-            let error = Diagnostic::error(levels.named[inner_level]?, message)
-                .label(outer.named[outer_level]?, "the enclosing loop");
-            (inner_level <= outer_level).then_some(error)
-        });
-        out_of_order.into_iter().for_each(|error| self.report(error));
-        levels
+        let is_sequential = header.all().peek(&[Clause::AccSeq, Clause::AccAuto]).next().is_some();
+        let all = self.levels_in(header);
+        let named = all.first().zip(all.last()).map(|(&outermost, &innermost)| [outermost, innermost]);
+        if let Some([(level, span), _]) = named {
+            let routine = self.current_routine().filter(|_| self.regions.acc_compute().is_none());
+            if let Some((outer, around)) = self.innermost_named_level().filter(|&(outer, _)| level <= outer) {
+                let message =
+                    format!("a '{}' loop cannot be nested in a '{}' loop", level.name(), outer.name());
+                self.report(Diagnostic::error(span, message).label(around, "the enclosing loop"));
+            } else if let Some((own, directive)) = routine.filter(|&(own, _)| level < own) {
+                let message = format!("a '{}' loop cannot be in a '{}' routine", level.name(), own.name());
+                self.report(Diagnostic::error(span, message).label(directive, "the routine's directive"));
+            }
+        }
+        NamedLevels { named, is_sequential, statement: None }
     }
 
+    fn innermost_named_level(&self) -> Option<(Level, Span)> {
+        self.regions.enclosing().find_map(|region| match &region.detail {
+            Detail::AccLoop(outer) => outer.named.map(|[_, innermost]| innermost),
+            _ => None,
+        })
+    }
+
+    /// Also checks the calls in the loop's own body against its level.
     pub(super) fn note_loop(&mut self, region: usize, statement: StmtId) {
         if let Detail::AccLoop(levels) = &mut self.regions.all[region].detail {
             levels.statement = Some(statement);
+        }
+        let called = self.loop_at(statement).and_then(|nest| self.called_level(nest.body, false));
+        if let Some(((called, call), (level, around))) = called.zip(self.innermost_named_level())
+            && called <= level
+        {
+            let message =
+                format!("a '{}' routine cannot be called in a '{}' loop", called.name(), level.name());
+            self.report(Diagnostic::error(call, message).label(around, "the enclosing loop"));
         }
     }
 
@@ -96,7 +121,13 @@ impl Parser<'_> {
                     members[position].inside.end = end;
                 }
             }
-            members.push(Member { levels, statement, start: region.start, inside: end..end });
+            members.push(Member {
+                levels,
+                statement,
+                start: region.start,
+                inside: end..end,
+                calls: self.called_level(statement, true).map(|(level, _)| level),
+            });
             regions.push(index);
         }
         members
@@ -112,23 +143,64 @@ impl Parser<'_> {
         loops.flat_map(|nest| &nest.nest).any(|level| level.counter == variable)
     }
 
-    /// Says whether there is any gang loop.
-    pub(super) fn choose_gang_loops(&mut self, compute: usize) -> bool {
-        let (members, mut any) = (self.members(compute), false);
-        let is_parallel = self.regions.all[compute].leaf == Leaf::AccParallel;
-        for (index, member) in members.iter().enumerate().filter(|_| is_parallel) {
+    /// The loops of the outermost dimension that is named get the gangs, and any other runs in one gang.
+    pub(super) fn choose_gang_loops(&mut self, compute: usize, body: StmtId) -> Gangs {
+        let (members, leaf) = (self.members(compute), self.regions.all[compute].leaf);
+        if leaf == Leaf::AccSerial {
+            return Gangs::default();
+        }
+        let called = self.called_level(body, true).filter(|(level, _)| level.is_gang());
+        let named = members
+            .iter()
+            .filter_map(|member| member.levels.gang())
+            .chain(called.map(|(level, _)| level))
+            .min();
+        let mut gangs = Gangs { level: named, has_orphans: called.is_some() };
+        if let Some((_, call)) = called.filter(|&(level, _)| Some(level) != named) {
+            self.unsupported(
+                call,
+                "a call of a 'gang' routine beside loops over an outer dimension of gangs",
+            );
+        }
+        for (index, member) in members.iter().enumerate() {
             let is_taken = |outer: &Member| {
-                outer.levels.named != [None; 3]
+                outer.levels.named.is_some()
                     || self.loop_at(outer.statement).is_some_and(|nest| nest.levels.team)
             };
             let can_be = !around(&members, index).any(is_taken)
-                && members[member.inside.clone()].iter().all(|inner| inner.levels.named[0].is_none());
+                && members[member.inside.clone()]
+                    .iter()
+                    .all(|inner| inner.levels.named.is_none_or(|[(it, _), _]| !it.is_gang()))
+                && member.calls.is_none_or(|level| !level.is_gang())
+                && named.is_none_or(|level| level == Level::Gang);
             if let Some(Construct::Loop(nest)) = self.construct_mut(member.statement) {
-                nest.levels.team = member.levels.names(0) || (member.levels.is_free() && can_be);
-                any |= nest.levels.team;
+                // The gangs of an orphaned loop have nowhere to join their results.
+                let is_free =
+                    member.levels.is_free() && (leaf != Leaf::AccLoop || nest.sharing.reductions.is_empty());
+                nest.levels.team = (named.is_some() && member.levels.gang() == named) || (is_free && can_be);
+                gangs.level = gangs.level.or(nest.levels.team.then_some(Level::Gang));
             }
         }
-        any
+        gangs
+    }
+
+    /// Chooses the levels of a loop and of those in it, if no construct encloses it: its routine's level does.
+    pub(super) fn choose_orphan_levels(&mut self, region: usize) {
+        let is_nested = self.regions.enclosing().skip(1).any(|outer| outer.leaf == Leaf::AccLoop);
+        let Detail::AccLoop(NamedLevels { statement: Some(statement), .. }) = self.regions.all[region].detail
+        else {
+            return;
+        };
+        if is_nested || self.regions.acc_compute().is_some() {
+            return;
+        }
+        let level = self.current_routine().map(|(level, _)| level);
+        if level.is_some_and(Level::is_gang) {
+            self.choose_gang_loops(region, statement);
+        }
+        if level != Some(Level::Seq) {
+            self.choose_vector_loops(region, None, &[], &[]);
+        }
     }
 
     /// The items of the loop reductions whose results belong to the whole compute construct.
@@ -153,28 +225,52 @@ impl Parser<'_> {
         items
     }
 
-    /// `reductions` are the compute construct's own, and `body` is its body.
+    /// Whether all iterations make an atomic access to one place, so that lanes would only take turns.
+    fn contends(&self, nest: &Loop, start: Mark) -> bool {
+        let mut found = false;
+        self.unit.walk(Node::Stmt(nest.body), &mut |node| {
+            if let Node::Stmt(id) = node
+                && let StmtKind::Directive(construct) = &self.unit[id].kind
+                && let Construct::Atomic(atomic) = &**construct
+                && let ast::ExprKind::Update { target, .. } = self.unit[atomic.access].kind
+            {
+                let in_body = Uses::of(&self.unit, Node::Stmt(nest.body), start);
+                found |= Uses::of(&self.unit, Node::Expr(target), Mark::NEVER).iter().all(|used| {
+                    let is_counter = nest.nest.iter().any(|level| level.counter == used.variable);
+                    let is_index = self.is_scalar(self.unit[used.variable].ty);
+                    !is_counter
+                        && in_body.get(used.variable).is_some_and(|it| !is_index || !it.written || it.atomic)
+                });
+            }
+            !found
+        });
+        found
+    }
+
+    /// `reductions` are the compute construct's own, and `body` is its body. An orphaned loop has neither.
     pub(super) fn choose_vector_loops(
         &mut self,
         compute: usize,
-        body: StmtId,
+        body: Option<StmtId>,
         reductions: &[Reduction],
         captures: &[(VariableId, Capture)],
     ) {
         let members = self.members(compute);
         let now = Mark::now(&self.unit);
-        let everywhere = Uses::of(&self.unit, Node::Stmt(body), now);
+        let everywhere = body.map(|body| Uses::of(&self.unit, Node::Stmt(body), now)).unwrap_or_default();
         let in_loop: Vec<_> =
             members.iter().map(|it| Uses::of(&self.unit, Node::Stmt(it.statement), it.start)).collect();
         for (index, member) in members.iter().enumerate().rev() {
             let is_busy = |inner: &Member| {
                 self.loop_at(inner.statement).is_some_and(|it| it.levels.lane || it.levels.team)
             };
-            let is_named = member.levels.names(1) || member.levels.names(2);
+            let is_named = member.levels.innermost().is_some_and(|level| !level.is_gang());
             let Some(nest) = self.loop_at(member.statement) else { continue };
             if !(is_named || member.levels.is_free())
                 || members[member.inside.clone()].iter().any(is_busy)
-                || around(&members, index).any(|outer| outer.levels.names(2))
+                || around(&members, index).any(|outer| outer.levels.innermost() == Some(Level::Vector))
+                || member.calls.is_some()
+                || (!is_named && !nest.levels.team && self.contends(nest, member.start))
             {
                 continue;
             }

@@ -24,8 +24,23 @@ impl Parser<'_> {
         statement: StmtId,
         language: Language,
     ) -> Option<Loop> {
-        let depth = self.small_constant(clauses, OmpCollapse).or(self.small_constant(clauses, AccCollapse));
-        let (nest, body) = match self.canonical_nest(header, statement, depth.unwrap_or(1) as usize) {
+        let collapse =
+            self.small_constant(clauses, OmpCollapse).or(self.small_constant(clauses, AccCollapse));
+        // The loops of a tile are shared out together, in their own order.
+        let tiled = match clauses.get(AccTile).map(|clause| &clause.argument) {
+            Some(Argument::Labelled(sizes)) => sizes.len(),
+            _ => 1,
+        };
+        let mut depth = tiled.max(collapse.unwrap_or(1) as usize);
+        // With code between the loops, those that are perfectly nested are shared out, and the others run whole.
+        if clauses.get(AccCollapse).is_some_and(|clause| clause.has(Word::Force))
+            && self.loop_depth(statement) >= depth
+        {
+            depth = (2..=depth)
+                .rfind(|&depth| self.canonical_nest(header, statement, depth).is_ok())
+                .unwrap_or(1);
+        }
+        let (nest, body) = match self.canonical_nest(header, statement, depth) {
             Ok(found) => found,
             Err(_) if self.has_invalid_part(statement) => return None,
             // An OpenACC `seq` loop need not be canonical.
@@ -38,6 +53,17 @@ impl Parser<'_> {
             }
         };
         Some(Loop { sharing: self.explicit_sharing(clauses), ..Loop::sequential(language, nest, body) })
+    }
+
+    /// How many loops stand one inside the other, with any other code beside them.
+    fn loop_depth(&self, statement: StmtId) -> usize {
+        match self.unit[statement].kind {
+            StmtKind::Loop { body, .. } => 1 + self.loop_depth(body),
+            StmtKind::Block(list) => {
+                self.unit[list].iter().map(|&inner| self.loop_depth(inner)).max().unwrap_or(0)
+            }
+            _ => 0,
+        }
     }
 
     fn is_for_loop(&self, statement: StmtId) -> bool {
@@ -168,10 +194,13 @@ impl Parser<'_> {
         clauses.allow(&[AccSeq, AccAuto, AccIndependent]);
         for clause in clauses.each(&[AccGang, AccWorker, AccVector]) {
             clause.allow(&[Word::Num, Word::Length]);
-            if self.regions.acc_compute().is_none() {
-                self.unsupported(
-                    clause.span,
-                    format!("'{}' on a loop outside a compute construct", clause.kind),
+            if let Some(reduction) = clauses
+                .get(AccReduction)
+                .filter(|_| clause.kind == AccGang && self.regions.acc_compute().is_none())
+            {
+                self.error(
+                    reduction.span,
+                    "a 'gang' loop outside a compute construct cannot have a 'reduction'",
                 );
             }
             let sizes = if let Argument::Labelled(sizes) = &clause.argument { &sizes[..] } else { &[] };
@@ -179,7 +208,15 @@ impl Parser<'_> {
             for &(label, size) in sizes {
                 match label {
                     Some(Word::Static) => nest.team_chunk = size,
-                    Some(Word::Dim) => self.unsupported(clause.span, "'dim' in 'gang'"),
+                    Some(Word::Dim)
+                        if self
+                            .regions
+                            .acc_compute()
+                            .is_some_and(|region| region.leaf == Leaf::AccKernels) =>
+                    {
+                        self.error(clause.span, "'dim' in 'gang' cannot be used inside 'kernels'");
+                    }
+                    Some(Word::Dim) => {}
                     _ => has_count = true,
                 }
             }

@@ -13,8 +13,18 @@ use super::sharing::WRITING_BACK;
 use super::uses::{Use, Uses};
 use crate::parser::Parser;
 
-pub(super) const ACC_MAPPING: &[Clause] =
-    &[AccCopy, AccCopyin, AccCopyout, AccCreate, AccNoCreate, AccPresent, AccDelete, AccHost, AccDevice];
+pub(super) const ACC_MAPPING: &[Clause] = &[
+    AccCopy,
+    AccCopyin,
+    AccCopyout,
+    AccCreate,
+    AccNoCreate,
+    AccPresent,
+    AccDelete,
+    AccHost,
+    AccDevice,
+    AccDeviceResident,
+];
 
 /// The kinds of variable that `default` and `defaultmap` tell apart.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,14 +72,13 @@ fn map_kind(clause: &ParsedClause, leaf: Leaf) -> MapKind {
     };
     kind.to &= leaf != Leaf::OmpTargetExitData;
     kind.from &= leaf != Leaf::OmpTargetEnterData;
-    // `alwaysin` and `alwaysout` are `always` where the data moves one way only.
-    kind.always = clause.has(Word::Always)
-        || (!kind.from && clause.has(Word::Alwaysin))
-        || (!kind.to && clause.has(Word::Alwaysout));
+    kind.always = clause.has(Word::Always);
+    kind.in_place = clause.has(Word::Self_);
     kind.present = clause.kind == AccPresent || clause.has(Word::Present);
     kind.no_create = clause.kind == AccNoCreate;
     kind.zero = clause.has(Word::Zero);
-    clause.allow(&[Word::Close, Word::Readonly]);
+    // A pointer and its target are what a section maps anyway.
+    clause.allow(&[Word::Close, Word::Readonly, Word::RefPtrPtee]);
     kind
 }
 
@@ -111,30 +120,65 @@ impl Parser<'_> {
 
     pub(super) fn device(&mut self, clauses: Clauses, language: Language) -> Device {
         let number = clauses.get(OmpDevice).inspect(|clause| clause.allow(&[Word::DeviceNum]));
-        let condition: Option<ExprId> = clauses.value(OmpIf).or(clauses.value(AccIf));
-        Device { language, number: number.and_then(|clause| clause.values().first().copied()), condition }
+        let mut condition: Option<ExprId> = clauses.value(OmpIf).or(clauses.value(AccIf));
+        if let Some(clause) = clauses.get(AccSelf) {
+            let is_local = clause.values().first().copied().unwrap_or_else(|| self.long(1, clause.span));
+            let is_remote = self.unary(Some(ast::UnaryOp::Not), is_local, clause.span);
+            condition =
+                Some(condition.map_or(is_remote, |other| self.logical(true, other, is_remote, clause.span)));
+        }
+        let is_required = language == Language::OpenMp && self.regions.declarations.shares_memory;
+        Device {
+            language,
+            number: number.and_then(|clause| clause.values().first().copied()),
+            condition,
+            queue: self.queue(clauses),
+            shares_memory: is_required || self.options.managed_memory,
+        }
     }
 
     /// The items of the map or data clauses of one leaf.
     pub(super) fn explicit_maps(&mut self, clauses: Clauses) -> Vec<Map> {
         let leaf = clauses.leaves[0];
+        let is_update = matches!(leaf, Leaf::AccUpdate | Leaf::OmpTargetUpdate);
         let must_be_present = leaf == Leaf::AccUpdate && clauses.get(AccIfPresent).is_none();
-        let (finalize, mut maps) = (clauses.get(AccFinalize).is_some(), Vec::new());
-        for clause in clauses.each(&[ACC_MAPPING, &[OmpMap, OmpTo, OmpFrom]].concat()) {
+        let (finalize, mut maps, mut by_mappers) =
+            (clauses.get(AccFinalize).is_some(), Vec::new(), Vec::new());
+        for clause in clauses.each(&[ACC_MAPPING, &[AccAttach, AccDetach, OmpMap, OmpTo, OmpFrom]].concat()) {
             let mut kind = map_kind(clause, leaf);
             kind.present |= must_be_present;
             kind.finalize |= finalize;
+            let forced = [(clause.has(Word::Alwaysin), true), (clause.has(Word::Alwaysout), false)];
             for item in clause.items() {
+                let (mut item, mut kind) = (item.clone(), kind);
+                let is_pointer = item.section.is_empty() && self.is_pointer(self.unit[item.base].ty);
+                if matches!(clause.kind, AccAttach | AccDetach) {
+                    (item, kind.attach) = (self.target_of(&item), true);
+                } else if clause.kind == AccPresent && is_pointer && !self.is_on_every_device(item.variable) {
+                    // Programs mean the pointer's target, or the pointer itself if they have put it there.
+                    (item, kind.present) = (self.target_of(&item), false);
+                } else if leaf.info().language == directives::Language::OpenMp
+                    && let Some(parts) = self.apply_mapper(&item, kind, clause.mapper)
+                {
+                    by_mappers.extend(parts);
+                    kind = kind.without_motion();
+                }
+                for (_, to) in forced.iter().filter(|(is_forced, _)| *is_forced) {
+                    maps.push(Map {
+                        item: item.clone(),
+                        kind: MapKind { to: *to, from: !to, always: true, ..kind },
+                    });
+                }
                 match leaf {
                     // Each of these acts, or counts, on its own.
                     Leaf::AccUpdate | Leaf::OmpTargetUpdate | Leaf::AccEnterData | Leaf::AccExitData => {
-                        maps.push(Map { item: item.clone(), kind });
+                        maps.push(Map { item, kind });
                     }
-                    _ => self.add_map(&mut maps, item.clone(), kind),
+                    _ => self.add_map(&mut maps, item, kind),
                 }
             }
         }
-        maps
+        [self.expand_maps(maps, is_update), by_mappers].concat()
     }
 
     /// Adds a map. An item that is listed twice, as in `copyin(a) copyout(a)`, moves as both say.
@@ -175,33 +219,17 @@ impl Parser<'_> {
         items: impl Iterator<Item = &'i Item>,
         variable: VariableId,
     ) -> Option<Capture> {
-        let in_variable =
-            items.filter(|item| item.variable == variable).map(|item| !is_behind_pointer(&self.unit, item));
+        let in_variable = items
+            .filter(|item| item.variable == variable && !item.is_row)
+            .map(|item| !is_behind_pointer(&self.unit, item));
         in_variable.max().map(|is_mapped| if is_mapped { Capture::Mapped } else { Capture::Pointer })
     }
 
     /// A struct is mapped itself when the clauses name only what its members point to.
     pub(super) fn map_holders(&mut self, maps: &mut Vec<Map>, variable: VariableId, span: Span) {
-        let in_variable = |map: &Map| map.item.variable == variable && self.lies_in_variable(&map.item);
+        let in_variable = |map: &Map| ast::shapes::home(&self.unit, &map.item) == Some((variable, false));
         if self.category(self.unit[variable].ty) == Category::Aggregate && !maps.iter().any(in_variable) {
             self.map_implicitly(maps, variable, span, moving(true, true));
-        }
-    }
-
-    fn lies_in_variable(&self, item: &Item) -> bool {
-        use ast::ExprKind::*;
-        let mut place = item.base;
-        if !item.section.is_empty() && self.unit.types.pointee(self.unit[place].ty).is_some() {
-            return false;
-        }
-        loop {
-            place = match self.unit[place].kind {
-                Variable(_) => return true,
-                Member { base, .. } | Deref(base) | AddressOf(base) | PointerAdd { pointer: base, .. } => {
-                    base
-                }
-                _ => return false,
-            };
         }
     }
 
@@ -236,6 +264,10 @@ impl Parser<'_> {
         }
         let named = |kinds| clauses.items(kinds).map(|item| item.variable).collect::<Vec<_>>();
         let (by_value, private) = (named(&[OmpFirstprivate, OmpIsDevicePtr]), named(&[OmpPrivate]));
+        let on_device: Vec<_> = clauses.items(&[OmpHasDeviceAddr]).collect();
+        if clauses.get(OmpDeviceType).is_some_and(|clause| clause.keyword() == Some(Word::Host)) {
+            self.unsupported(header.span, "'device_type(host)' on 'target'");
+        }
         let defaults: Vec<_> =
             clauses.each(&[OmpDefaultmap]).map(|clause| (clause, Category::named_in(clause))).collect();
         self.check_categories(&defaults);
@@ -255,6 +287,13 @@ impl Parser<'_> {
                 }
                 _ if by_value.contains(&variable) => Capture::Value,
                 _ if private.contains(&variable) => Capture::Private,
+                // An address that the host does not have stays as it is.
+                _ if let Some(capture) = self.capture_by_items(on_device.iter().copied(), variable) => {
+                    capture
+                }
+                (Some(span), _) if let Some(capture) = self.declared_capture(&mut maps, variable, span) => {
+                    capture
+                }
                 (Some(span), _) if counters.contains(&variable) => {
                     self.map_implicitly(&mut maps, variable, span, moving(true, true))
                 }
@@ -281,10 +320,7 @@ impl Parser<'_> {
                 self.report_unlisted(variable, span, default, "map or data-sharing", "defaultmap");
                 return Capture::Private;
             }
-            Some((Word::Self_, default)) => {
-                self.unsupported(default, "'self' in 'defaultmap'");
-                return Capture::Private;
-            }
+            Some((Word::Self_, _)) => MapKind { in_place: true, ..MapKind::default() },
             Some((Word::Alloc | Word::Storage, _)) => moving(false, false),
             Some((Word::To, _)) => moving(true, false),
             Some((Word::From, _)) => moving(false, true),

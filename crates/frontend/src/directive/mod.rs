@@ -13,6 +13,7 @@ mod atomic;
 mod auto;
 mod canonical;
 mod clause;
+mod device;
 mod explain;
 mod header;
 mod items;
@@ -46,9 +47,11 @@ enum Associated {
 impl Parser<'_> {
     /// At the token that opens a directive at file scope.
     pub(crate) fn directive_declaration(&mut self) -> Parsed<()> {
-        if let Some(header) = self.header().filter(|header| header.is_sound) {
+        if let Some(mut header) = self.header().filter(|header| header.is_sound) {
             match header.directive.association() {
-                Association::Declaration | Association::Declarative => self.declarative(&header),
+                Association::Declaration | Association::Declarative | Association::Delimiter => {
+                    _ = self.declarative(&mut header)
+                }
                 _ => self
                     .error(header.span, format!("'{}' can be used only inside a function", header.directive)),
             }
@@ -71,14 +74,14 @@ impl Parser<'_> {
             }
             if association == Association::Separator {
                 self.error(header.span, format!("'{name}' must stand directly in the block of 'sections'"));
-            } else if !is_block_item && name != Leaf::OmpNothing.into() {
+            } else if !is_block_item && !matches!(name.outermost(), Leaf::OmpNothing | Leaf::AccCache) {
                 let error =
                     Diagnostic::error(header.span, format!("'{name}' must stand directly in a block"));
                 self.report(error.help("put it in braces"));
-            } else if association == Association::Standalone {
+            } else if association == Association::Standalone && name != Leaf::AccCache.into() {
                 return self.executable(&mut header, association);
-            } else {
-                self.declarative(&header);
+            } else if let Some(statement) = self.declarative(&mut header) {
+                return Ok(statement);
             }
             return self.after_non_statement(span, is_block_item);
         }
@@ -93,13 +96,13 @@ impl Parser<'_> {
         self.statement()
     }
 
-    fn declarative(&mut self, header: &Header) {
-        match header.directive.outermost() {
-            Leaf::OmpThreadprivate => self.threadprivate(header),
-            Leaf::AccRoutine => self.routine(header),
-            _ => {}
+    fn declarative(&mut self, header: &mut Header) -> Option<StmtId> {
+        if header.directive.outermost() == Leaf::OmpThreadprivate {
+            self.threadprivate(header);
         }
+        let statement = self.device_declaration(header);
         self.refuse_unused_clauses(header);
+        statement
     }
 
     fn executable(&mut self, header: &mut Header, association: Association) -> Parsed<StmtId> {
@@ -107,6 +110,7 @@ impl Parser<'_> {
             header.is_sound = self.check_nesting(header);
             self.check_originals_are_shared(header);
         }
+        let before = self.before_construct(header);
         let outer = self.regions.current;
         let first_region = self.open_regions(header);
         let built =
@@ -123,7 +127,7 @@ impl Parser<'_> {
         Ok(match built? {
             Some(statement) => {
                 self.refuse_unused_clauses(header);
-                statement
+                self.preceded(before, statement)
             }
             None => {
                 let invalid = self.invalid(header.span);

@@ -7,7 +7,7 @@ use directives::{Leaf, Word};
 use source::Span;
 
 use super::Associated;
-use super::clause::Argument;
+use super::device::Level;
 use super::header::Header;
 use super::items::is_behind_pointer;
 use super::mapping::{Category, moving};
@@ -15,8 +15,7 @@ use super::regions::Detail;
 use super::sharing::listed;
 use super::uses::Uses;
 use crate::parser::Parser;
-use crate::scope::Entity;
-use ast::shapes::named_variable;
+use ast::shapes::{home, named_variable};
 
 /// What the `data` constructs around a compute construct say.
 #[derive(Default)]
@@ -48,12 +47,25 @@ impl Parser<'_> {
         let leaves = [leaf];
         let clauses = header.of(&leaves);
         let construct = match leaf {
-            Leaf::AccLoop => return body,
+            Leaf::AccLoop => {
+                self.choose_orphan_levels(first_region);
+                return body;
+            }
+            Leaf::AccWait => return Some(self.wait_directive(header)),
+            Leaf::AccInit | Leaf::AccShutdown | Leaf::AccSet => return Some(self.device_control(header)),
+            Leaf::AccHostData => return Some(self.host_data(header, body?, first_region)),
             Leaf::AccParallel | Leaf::AccSerial => {
                 Construct::Offload(self.compute(header, body?, first_region))
             }
             Leaf::AccKernels => return Some(self.kernels(header, body?, first_region)),
-            Leaf::AccAtomic => Construct::Atomic(self.atomic(header, body?)?),
+            Leaf::AccAtomic => {
+                // An access that is atomic anyway serves where the condition is false.
+                let effects =
+                    clauses.value(AccIf).map(|it| self.add_statement(ast::StmtKind::Expr(it), header.span));
+                let atomic = Construct::Atomic(self.atomic(header, body?)?);
+                let atomic = self.construct_statement(atomic, header);
+                return Some(self.preceded(effects.into_iter().collect(), atomic));
+            }
             _ => {
                 let (device, maps) = (self.device(clauses, Language::OpenAcc), self.explicit_maps(clauses));
                 // These speak to the compute constructs inside.
@@ -73,12 +85,13 @@ impl Parser<'_> {
     pub(super) fn visible_for(&self, clauses: super::clause::Clauses, region: usize) -> Visible {
         let mut visible = Visible::default();
         for region in self.regions.outwards(Some(region)) {
-            if let Detail::AccData { items, device_pointers, default } = &region.detail {
+            if let Detail::AccData { items, device_pointers, default, .. } = &region.detail {
                 visible.items.extend_from_slice(items);
                 visible.device_pointers.extend(device_pointers);
                 visible.default = visible.default.or(default.zip(Some(region.span)));
             }
         }
+        self.add_declared_data(&mut visible);
         visible.device_pointers.extend(clauses.items(&[AccDeviceptr]).map(|item| item.variable));
         visible.default =
             clauses.get(AccDefault).and_then(|it| it.keyword().zip(Some(it.span))).or(visible.default);
@@ -89,11 +102,11 @@ impl Parser<'_> {
     fn compute(&mut self, header: &Header, body: StmtId, region: usize) -> Offload {
         let clauses = header.of(&header.leaves[..1]);
         let (mut maps, mut sharing) = (self.explicit_maps(clauses), self.explicit_sharing(clauses));
-        let mut count = self.single_count(clauses, AccNumGangs);
         // An implementation may use fewer workers than are asked for.
         clauses.allow(&[AccNumWorkers]);
-        let has_gang_loop = self.choose_gang_loops(region);
-        let is_one_gang = count.is_none() && !has_gang_loop;
+        let gangs = self.choose_gang_loops(region, body);
+        let mut count = self.gang_count(clauses, gangs.level);
+        let is_one_gang = count.is_none() && gangs.level.is_none();
         if is_one_gang {
             count = Some(self.long(1, header.span));
         }
@@ -116,11 +129,15 @@ impl Parser<'_> {
             let is_named = maps.iter().any(|map| map.item.variable == item.variable)
                 || visible.device_pointers.contains(&item.variable);
             if !is_named && !self.depends_on_region(header, item) {
-                self.add_map(&mut maps, item.clone(), MapKind { implicit: true, ..moving(true, from) });
+                self.add_map(
+                    &mut maps,
+                    item.clone(),
+                    MapKind { implicit: true, temporary: !from, ..moving(true, from) },
+                );
             }
         }
 
-        let teams = Some(Teams { count, limit: clauses.value(AccVectorLength) });
+        let teams = Some(Teams { count, limit: clauses.value(AccVectorLength), orphans: gangs.has_orphans });
         let launch =
             Launch { language: Language::OpenAcc, teams, threads: None, sharing: sharing.clone(), body };
         let launch = self.construct_statement(Construct::Launch(launch), header);
@@ -158,7 +175,7 @@ impl Parser<'_> {
         }
 
         if header.directive.outermost() == Leaf::AccParallel {
-            self.choose_vector_loops(region, body, &sharing.reductions, &captures);
+            self.choose_vector_loops(region, Some(body), &sharing.reductions, &captures);
         }
         self.finish_launch(launch, sharing, is_combined);
         Offload { device: self.device(clauses, Language::OpenAcc), maps, captures, body: launch }
@@ -185,7 +202,20 @@ impl Parser<'_> {
         variable: VariableId,
         span: Span,
     ) -> Capture {
-        let mut items = visible.items.iter().filter(|item| item.variable == variable);
+        let mut items =
+            visible.items.iter().filter(|item| item.variable == variable && item.binders.is_empty());
+        let only_attaches = MapKind { no_create: true, implicit: true, ..MapKind::default() };
+        // What members point to needs them attached, though no clause may have put them on the device.
+        for item in
+            items.clone().filter(|item| home(&self.unit, item).is_none() && self.is_fixed_path(item.base))
+        {
+            maps.push(Map { item: item.clone(), kind: only_attaches });
+        }
+        if items.clone().next().is_none()
+            && let Some(capture) = self.declared_capture(maps, variable, span)
+        {
+            return capture;
+        }
         let by_data = self.capture_by_items(items.clone(), variable);
         let is_aggregate = self.category(self.unit[variable].ty) == Category::Aggregate;
         if by_data == Some(Capture::Pointer)
@@ -195,17 +225,16 @@ impl Parser<'_> {
             // further on, or the array's size is not known.
             let is_needed = |item: &&Item| {
                 !is_behind_pointer(&self.unit, item)
+                    || (named_variable(&self.unit, item.base).is_none()
+                        && home(&self.unit, item).is_some()
+                        && self.is_fixed_path(item.base))
                     || item.section.first().is_some_and(|range| {
                         named_variable(&self.unit, item.base).is_some()
                             && self.fold_integer(range.start) != Some(0)
                     })
             };
             if let Some(item) = items.find(is_needed) {
-                self.add_map(
-                    maps,
-                    item.clone(),
-                    MapKind { no_create: true, implicit: true, ..MapKind::default() },
-                );
+                self.add_map(maps, item.clone(), only_attaches);
             }
             return if is_aggregate { Capture::Mapped } else { Capture::Pointer };
         }
@@ -224,6 +253,36 @@ impl Parser<'_> {
         }
     }
 
+    /// Whether a place is reached by members alone, with no subscript that may have changed.
+    fn is_fixed_path(&self, place: ast::ExprId) -> bool {
+        use ast::ExprKind::*;
+        match self.unit[place].kind {
+            Member { base, .. } | Deref(base) | Load(base) => self.is_fixed_path(base),
+            kind => matches!(kind, Variable(_)),
+        }
+    }
+
+    /// Only one dimension of gangs has more than one: that of the loops which are shared out. Without
+    /// such loops nothing tells the dimensions apart, and the gangs are their product.
+    pub(super) fn gang_count(
+        &mut self,
+        clauses: super::clause::Clauses,
+        level: Option<Level>,
+    ) -> Option<ast::ExprId> {
+        let counts = clauses.get(AccNumGangs)?.values();
+        if let Some(&fourth) = counts.get(3) {
+            self.error(self.span_of(fourth), "'num_gangs' takes at most three counts");
+        }
+        let Some(level) = level else {
+            let counts: Vec<_> = counts.iter().map(|&count| self.coerce(count, ast::Type::LONG)).collect();
+            return counts
+                .into_iter()
+                .reduce(|a, b| self.binary(ast::BinaryOp::Multiply, a, b, self.span_of(b)));
+        };
+        let count = counts.get(Level::Gang as usize - level as usize).copied();
+        count.or_else(|| Some(self.long(1, self.span_of(counts[0]))))
+    }
+
     /// Gives the launch its copies. The gangs of a combined construct's gang loop reduce once, at their end.
     fn finish_launch(&mut self, statement: StmtId, mut sharing: Sharing, is_combined: bool) {
         let Some(&mut Construct::Launch(Launch { body, .. })) = self.construct_mut(statement) else { return };
@@ -240,20 +299,6 @@ impl Parser<'_> {
         }
         if let Some(Construct::Launch(launch)) = self.construct_mut(statement) {
             launch.sharing = sharing;
-        }
-    }
-
-    /// `acc routine seq`. It asks for a version of the function that one thread of a device can call,
-    /// which every function that device code calls is given.
-    pub(super) fn routine(&mut self, header: &Header) {
-        header.all().allow(&[AccSeq]);
-        if header.all().peek(&[AccGang, AccWorker, AccVector, AccSeq]).next().is_none() {
-            self.error(header.span, "'routine' needs one of the clauses 'gang', 'worker', 'vector', 'seq'");
-        }
-        if let Argument::Name(name, span) = header.argument
-            && !matches!(self.scopes.lookup(name), Some(Entity::Function(_)))
-        {
-            self.error(span, "'routine' needs the name of a function that has been declared");
         }
     }
 }

@@ -1,8 +1,7 @@
 //! Building the nested constructs of an OpenMP directive, from the innermost leaf outwards.
 
 use ast::directive::{
-    Bind, Capture, Construct, DependenceKind, Item, Language, Launch, MemoryOrder, Sharing, Task, Teams,
-    Threads,
+    Bind, Construct, DependenceKind, Item, Language, Launch, MemoryOrder, Sharing, Task, Teams, Threads,
 };
 use ast::{ExprKind, StmtId, StmtKind, Storage, Type};
 use directives::Clause::*;
@@ -43,6 +42,7 @@ impl Parser<'_> {
                     nowait: self.flag(clauses, OmpNowait),
                 }
             }
+            Associated::Nothing if let Some(statement) = self.data_motion(header) => return Some(statement),
             Associated::Nothing => self.omp_standalone(header, outer.pop()?)?,
         };
         if let Construct::Loop(nest) = &inner {
@@ -101,20 +101,17 @@ impl Parser<'_> {
                     Construct::Launch(launch)
                 }
                 Leaf::OmpTarget => {
-                    let offload = self.target(header, body);
-                    let copied = offload.captures.iter().filter(|(_, capture)| *capture != Capture::Mapped);
-                    self.regions.all[region].private.extend(copied.map(|&(variable, _)| variable));
-                    Construct::Offload(offload)
+                    body = self.target_statement(header, clauses, body, region);
+                    continue;
                 }
                 Leaf::OmpTask => {
                     body = self.task(header, clauses, body, region);
                     continue;
                 }
-                Leaf::OmpTargetData => Construct::Data {
-                    device: self.device(clauses, Language::OpenMp),
-                    maps: self.explicit_maps(clauses),
-                    body,
-                },
+                Leaf::OmpTargetData => {
+                    body = self.target_data(header, clauses, body);
+                    continue;
+                }
                 Leaf::OmpSingle => {
                     let copyprivate = clauses.items(&[OmpCopyprivate]).map(|item| item.variable).collect();
                     Construct::Single {
@@ -152,11 +149,7 @@ impl Parser<'_> {
     fn omp_standalone(&mut self, header: &Header, leaf: Leaf) -> Option<Construct> {
         let leaves = [leaf];
         let clauses = header.of(&leaves);
-        let (device, maps) = (self.device(clauses, Language::OpenMp), self.explicit_maps(clauses));
         Some(match leaf {
-            Leaf::OmpTargetEnterData => Construct::EnterData { device, maps },
-            Leaf::OmpTargetExitData => Construct::ExitData { device, maps },
-            Leaf::OmpTargetUpdate => Construct::Update { device, maps },
             Leaf::OmpFlush => {
                 let order = self.memory_order(clauses);
                 if order.is_some() && matches!(header.argument, Argument::Items(_)) {
@@ -184,6 +177,9 @@ impl Parser<'_> {
     fn launch(&mut self, header: &Header, clauses: Clauses, body: StmtId) -> Launch {
         let mut sharing: Sharing = self.explicit_sharing(clauses);
         self.apply_default(header, clauses, body, &mut sharing.privates);
+        if clauses.leaves.contains(&Leaf::OmpTeams) {
+            sharing.privates.extend(self.group_copies(header, body));
+        }
         let teams = clauses.leaves.contains(&Leaf::OmpTeams).then(|| self.teams(header));
         let threads = clauses.leaves.contains(&Leaf::OmpParallel).then(|| self.threads(header));
         Launch { language: Language::OpenMp, teams, threads, sharing, body }
@@ -201,7 +197,7 @@ impl Parser<'_> {
             let kind = ExprKind::Conditional { condition, then, otherwise: self.long(1, header.span) };
             count = Some(self.add(kind, Type::LONG, header.span));
         }
-        Teams { count, limit: clauses.value(OmpThreadLimit) }
+        Teams { count, limit: clauses.value(OmpThreadLimit), ..Teams::default() }
     }
 
     fn threads(&mut self, header: &Header) -> Threads {
@@ -232,7 +228,7 @@ impl Parser<'_> {
         statement
     }
 
-    fn dependences(&mut self, clauses: Clauses) -> Vec<(DependenceKind, Item)> {
+    pub(super) fn dependences(&mut self, clauses: Clauses) -> Vec<(DependenceKind, Item)> {
         let kinds = [
             (Word::In, DependenceKind::In),
             (Word::Out, DependenceKind::Out),

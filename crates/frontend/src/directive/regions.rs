@@ -37,6 +37,7 @@ pub(super) enum Detail {
         items: Vec<Item>,
         device_pointers: Vec<VariableId>,
         default: Option<Word>,
+        queue: Option<ast::ExprId>,
     },
     AccLoop(NamedLevels),
 }
@@ -48,6 +49,7 @@ pub(crate) struct Regions {
     pub(super) all: Vec<Region>,
     pub(super) current: Option<usize>,
     pub(super) tasks: Vec<PendingTask>,
+    pub(super) declarations: super::device::Declarations,
     pub(super) automatic: super::auto::Pending,
 }
 
@@ -80,7 +82,7 @@ impl Regions {
             leaf,
             OmpTarget | OmpTargetData | OmpTargetEnterData | OmpTargetExitData | OmpTargetUpdate
         ) || (leaf.info().language == Language::OpenAcc
-            && !matches!(leaf, AccLoop | AccAtomic));
+            && !matches!(leaf, AccLoop | AccAtomic | AccCache));
         let is_offloaded =
             |region: &&Region| matches!(region.leaf, OmpTarget | AccParallel | AccSerial | AccKernels);
         if let Some(region) = self.enclosing().find(is_offloaded) {
@@ -156,13 +158,20 @@ impl Parser<'_> {
                 }
                 OmpParallel if clauses.peek(&[Clause::OmpDefault]).any(copies) => Detail::CopiesByDefault,
                 AccData => Detail::AccData {
-                    items: items(ACC_MAPPING).cloned().collect(),
+                    items: items(ACC_MAPPING).map(|item| item.outermost().clone()).collect(),
                     device_pointers: items(&[Clause::AccDeviceptr]).map(|item| item.variable).collect(),
                     default: clauses.peek(&[Clause::AccDefault]).find_map(|clause| clause.keyword()),
+                    queue: self.queue(clauses),
                 },
                 AccLoop => Detail::AccLoop(self.named_levels(header)),
                 _ => Detail::None,
             };
+            if matches!(
+                leaf,
+                OmpTarget | OmpTargetData | OmpTargetEnterData | AccParallel | AccSerial | AccKernels
+            ) {
+                self.regions.declarations.first_construct.get_or_insert(header.span);
+            }
             let private = items(COPYING).map(|item| item.variable).collect();
             let parent = self.regions.current.replace(self.regions.all.len());
             self.regions.all.push(Region {

@@ -86,7 +86,20 @@ impl Parser<'_> {
         let scalar = types.innermost_element(ty);
         let (is_copied, is_threadprivate) = (COPYING.contains(&kind), self.is_threadprivate(item.variable));
         let is_pointer = types.pointee(ty).is_some();
+        let is_update = matches!(kind, OmpTo | OmpFrom | AccHost | AccDevice);
+        let is_acc_data = super::mapping::ACC_MAPPING.contains(&kind);
         Some(match kind {
+            _ if item.is_row && !is_acc_data && !is_update => {
+                "the section is not contiguous, because its rows are behind pointers"
+            }
+            _ if !is_update && !item.is_row && (self.has_gaps(item) || !item.binders.is_empty()) => {
+                "the section is not contiguous"
+            }
+            AccAttach | AccDetach
+                if !is_pointer || item.section.iter().any(|it| self.fold_integer(it.length) != Some(1)) =>
+            {
+                "it is not a pointer"
+            }
             OmpCopyin if !is_threadprivate => "it is not threadprivate",
             OmpCopyin | OmpDepend => return None,
             OmpCopyprivate if !is_threadprivate && self.is_shared_here(item.variable) => {
@@ -248,6 +261,7 @@ impl Parser<'_> {
         for (variable, span) in Uses::of(&self.unit, Node::Stmt(body), header.start).free() {
             if [&listed, &shared, &written_back].iter().any(|list| list.contains(&variable))
                 || self.is_threadprivate(variable)
+                || self.regions.declarations.groupprivate.contains(&variable)
                 || self.is_own_static(variable, header.start)
             {
                 continue;

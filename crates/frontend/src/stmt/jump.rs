@@ -19,6 +19,7 @@ use crate::scope::{Entity, Namespace};
 enum BarrierKind {
     VariablyModified,
     StatementExpression,
+    DataScope,
     StructuredBlock,
 }
 
@@ -79,6 +80,7 @@ impl Jumps {
             let barrier = &self.barriers[from.max(to)?];
             let region = match barrier.kind {
                 BarrierKind::VariablyModified => "the scope of a variably modified type",
+                BarrierKind::DataScope => "the scope of a 'declare' directive",
                 BarrierKind::StatementExpression => "a statement expression",
                 BarrierKind::StructuredBlock => "the structured block of a directive",
             };
@@ -115,6 +117,11 @@ impl Parser<'_> {
     /// Notes that the rest of the scope is a statement expression.
     pub(crate) fn enter_statement_expression(&mut self, span: Span) {
         self.jumps().into_iter().for_each(|jumps| jumps.enter(BarrierKind::StatementExpression, span));
+    }
+
+    /// Notes that the rest of the scope is a data region.
+    pub(crate) fn enter_data_scope(&mut self, span: Span) {
+        self.jumps().into_iter().for_each(|jumps| jumps.enter(BarrierKind::DataScope, span));
     }
 
     fn with_targets<T>(

@@ -68,7 +68,7 @@ impl Verifier<'_> {
     }
 
     fn maps(&self, device: &Device, maps: &[Map]) -> Checked {
-        self.all(Type::I32, device.number)?;
+        self.all(Type::I32, device.number.into_iter().chain(device.queue))?;
         self.all(Type::I1, device.condition)?;
         self.all(Type::I64, maps.iter().map(|map| map.size))?;
         self.all(Type::PTR, maps.iter().flat_map(|map| map.pointer.into_iter().chain([map.address])))
@@ -255,6 +255,10 @@ impl Verifier<'_> {
                 self.takes(*body, offload.translations.iter().map(|_| Type::PTR))?;
             }
             Data { device, maps, body } => self.maps(device, maps).and(self.takes(*body, []))?,
+            DeviceAddress { device, translation } => {
+                self.maps(device, &[]).and(self.all(Type::PTR, [translation.pointer, translation.within]))?;
+                self.all(Type::I64, [translation.size])?;
+            }
             Move { device, maps, .. } => self.maps(device, maps)?,
             Critical { body, .. } | Lanes { body } | Ordered { body } | Taskgroup { body } => {
                 self.takes(*body, [])?
@@ -264,7 +268,7 @@ impl Verifier<'_> {
         Ok(match kind {
             Loop { .. } | Single {} => vec![Type::I1],
             ThreadNumber {} => vec![Type::I32],
-            Broadcast { .. } | Allocate { .. } => vec![Type::PTR],
+            Broadcast { .. } | Allocate { .. } | DeviceAddress { .. } => vec![Type::PTR],
             _ => Vec::new(),
         })
     }

@@ -3,13 +3,15 @@
 //! An offloaded region uses nothing from outside but scalar values and translated addresses, so it can
 //! run on a device with its own memory.
 
-use ast::VariableId;
-use ast::directive::{Capture, Device, Map, Offload};
+use ast::directive::{Capture, Device, Item, Map, Offload};
+use ast::{StmtId, VariableId};
 use ir::{Direction, Levels, MapKind, OpKind, Translation, Value};
 
 use super::item::Extent;
+use super::maps::{Maps, Purpose};
 use super::sharing::Copies;
 use crate::function::{Emitter, Rvalue};
+use crate::local::Action;
 use crate::place::{Address, Place};
 use crate::types::Class;
 
@@ -27,63 +29,89 @@ impl Emitter<'_, '_> {
             language: super::language(device.language),
             number: device.number.map(|number| self.integer(number, ir::Type::I32)),
             condition: device.condition.map(|condition| self.condition(condition)),
+            queue: device.queue.map(|queue| self.integer(queue, ir::Type::I32)),
+            shares_memory: device.shares_memory,
         }
     }
 
-    fn map(&mut self, map: &Map) -> (ir::Map, Extent) {
-        let ast::directive::MapKind { to, from, always, present, no_create, zero, finalize, implicit } =
-            map.kind;
-        let kind = MapKind { to, from, always, present, no_create, zero, finalize, implicit };
-        let extent = self.extent(&map.item);
-        // Nothing can have changed a constant, which may lie in memory that cannot be written.
-        let is_constant = extent.pointer.is_none() && extent.element.is(ast::Qualifiers::CONST);
-        let kind = MapKind { from: from && !is_constant, ..kind };
-        let name = map.item.text.clone();
-        (
-            ir::Map { name, address: extent.start.pointer, size: extent.size, pointer: extent.pointer, kind },
-            extent,
-        )
-    }
-
-    /// A local pointer whose address is never taken cannot be present, so it needs no attaching. Leaving
-    /// its address out lets it stay in a register.
-    fn attachable(&self, map: &Map, pointer: Option<Value>, maps: &[Map]) -> Option<Value> {
-        let is_local = matches!(self.unit[map.item.base].kind, ast::ExprKind::Variable(id)
-            if matches!(self.unit[id].storage, ast::Storage::Automatic(_)));
-        let is_mapped =
-            |other: &Map| other.item.variable == map.item.variable && other.item.section.is_empty();
-        pointer.filter(|_| !is_local || maps.iter().any(is_mapped))
-    }
-
-    fn maps_with_extents(&mut self, maps: &[Map]) -> (Vec<ir::Map>, Vec<Extent>) {
-        let each = maps.iter().map(|source| {
-            let (map, extent) = self.map(source);
-            (ir::Map { pointer: self.attachable(source, map.pointer, maps), ..map }, extent)
-        });
-        each.unzip()
-    }
-
-    pub(super) fn maps(&mut self, maps: &[Map]) -> Vec<ir::Map> {
-        self.maps_with_extents(maps).0
-    }
-
     pub(super) fn move_data(&mut self, direction: Direction, device: &Device, maps: &[Map]) {
-        let (device, maps) = (self.device(device), self.maps(maps));
+        let purpose = if direction == Direction::Enter { Purpose::Enter } else { Purpose::Other };
+        let (device, Maps { maps, lists, .. }) = (self.device(device), self.maps(maps, purpose));
         self.b.effect(OpKind::Move { direction, device, maps });
+        self.release_lists(&lists);
+    }
+
+    pub(super) fn data_region(&mut self, device: &Device, maps: &[Map], body: StmtId) {
+        let (device, Maps { maps, lists, .. }) = (self.device(device), self.maps(maps, Purpose::Enter));
+        self.block_op(body, |body| OpKind::Data { device, maps, body });
+        self.release_lists(&lists);
+    }
+
+    /// Makes data present for `scope`, the rest of the block.
+    pub fn scope_data(&mut self, device: &Device, maps: &[Map], scope: &[StmtId]) {
+        let (device, maps) = (self.device(device), self.maps(maps, Purpose::Enter));
+        self.b.effect(OpKind::Move { direction: Direction::Begin, device, maps: maps.maps.clone() });
+        self.push_cleanup(Action::EndData(self.directives.scope_data.len()), scope);
+        self.directives.scope_data.push((device, maps));
+    }
+
+    pub fn end_scope_data(&mut self, number: usize) {
+        let (device, Maps { maps, lists, .. }) = self.directives.scope_data[number].clone();
+        self.b.effect(OpKind::Move { direction: Direction::End, device, maps });
+        self.release_lists(&lists);
+    }
+
+    pub(super) fn use_device(&mut self, device: &Device, items: &[(Item, Capture)], body: StmtId) {
+        let device = self.device(device);
+        let on_device = |(item, capture): &(Item, Capture)| {
+            let (extent, mut pointer) = (self.extent(item), self.variable(item.variable).pointer);
+            if *capture == Capture::Pointer {
+                pointer = self.b.load_aligned(ir::Type::PTR, pointer);
+            }
+            let translation = Translation { pointer, within: extent.start.pointer, size: extent.size };
+            let address = self.b.value(OpKind::DeviceAddress { device, translation }, ir::Type::PTR);
+            let address = if *capture == Capture::Pointer { self.b.spill(address) } else { address };
+            (item.variable, Address::new(address, self.generator.variable_align(item.variable)))
+        };
+        let addresses: Vec<_> = items.iter().map(on_device).collect();
+        self.with_bindings(|this| {
+            addresses.into_iter().for_each(|(variable, address)| this.bind(variable, address));
+            this.statement(body);
+        });
     }
 
     pub(super) fn offload(&mut self, source: &Offload) {
-        let (device, (maps, extents)) = (self.device(&source.device), self.maps_with_extents(&source.maps));
+        let (device, Maps { maps, mut extents, mut lists }) =
+            (self.device(&source.device), self.maps(&source.maps, Purpose::Offload));
         let mut offload = ir::Offload { device, maps, translations: Vec::new() };
         self.with_bindings(|this| {
             this.freeze_lengths();
+            // The original may be present with other contents, so a copy is what gets mapped.
+            for (index, map) in source.maps.iter().enumerate().filter(|(_, map)| map.kind.temporary) {
+                let Some(extent) = &mut extents[index] else { continue };
+                let address =
+                    this.b.value(OpKind::Allocate { size: extent.size, per_lane: false }, ir::Type::PTR);
+                let copy = Address::new(address, extent.start.align);
+                this.copy_item(&map.item, *extent, copy, extent.start);
+                this.bind_copy(&map.item, *extent, copy);
+                (extent.start, offload.maps[index].address, offload.maps[index].pointer) =
+                    (copy, address, None);
+                offload.maps[index].kind.temporary = true;
+                lists.push(address);
+            }
             let mut outer_copies = Copies::default();
             let passed: Vec<_> = (source.captures.iter())
                 .map(|&(variable, capture)| {
-                    let is_section = |map: &Map| matches!(this.unit[map.item.base].kind, ast::ExprKind::Variable(id) if id == variable);
-                    let section = source.maps.iter().position(is_section).map(|index| extents[index]);
+                    let home = Some((variable, capture == Capture::Pointer));
+                    let parts = source
+                        .maps
+                        .iter()
+                        .zip(&extents)
+                        .filter(|(map, _)| ast::shapes::home(this.unit, &map.item) == home);
+                    let section =
+                        parts.filter_map(|(map, extent)| extent.filter(|_| !map.kind.attach)).next();
                     let is_shared = capture == Capture::Value && this.teams_may_write(source, variable);
- this.pass(variable, (capture, is_shared), section, &mut offload, &mut outer_copies)
+                    this.pass(variable, (capture, is_shared), section, &mut offload, &mut outer_copies)
                 })
                 .collect();
             let body = this.region(&vec![ir::Type::PTR; offload.translations.len()], |this, addresses| {
@@ -99,6 +127,7 @@ impl Emitter<'_, '_> {
             this.b.effect(OpKind::Offload { offload: Box::new(offload), body });
             this.end_private_copies(outer_copies, None, Levels::default());
         });
+        self.release_lists(&lists);
     }
 
     /// Whether the teams of an OpenMP region may change the one copy of a variable that they all share.
@@ -149,12 +178,7 @@ impl Emitter<'_, '_> {
         let (passed, pointer, size, section) = match capture {
             Capture::Pointer => {
                 let pointer = self.load(Place::Memory(address), ty).scalar();
-                (
-                    Passed::Pointer(number),
-                    pointer,
-                    self.b.i64(0),
-                    section.filter(|each| each.pointer.is_some()),
-                )
+                (Passed::Pointer(number), pointer, self.b.i64(0), section)
             }
             Capture::Value if self.generator.class(ty) != Class::Aggregate && !is_shared => {
                 return Passed::Value(self.load(Place::Memory(address), ty));
@@ -164,16 +188,11 @@ impl Emitter<'_, '_> {
                 let (copy, size) = (self.storage_for(variable, false, copies), self.size_of(ty));
                 self.copy_variable(variable, copy, address);
                 let name = self.unit[variable].name.map_or("", |name| self.generator.names.get(name)).into();
-                let kind = MapKind { to: true, ..MapKind::default() };
+                let kind = MapKind { to: true, temporary: true, ..MapKind::default() };
                 offload.maps.push(ir::Map { name, address: copy.pointer, size, pointer: None, kind });
                 (Passed::Address(number), copy.pointer, size, None)
             }
-            _ => (
-                Passed::Address(number),
-                address.pointer,
-                self.size_of(ty),
-                section.filter(|each| each.pointer.is_none()),
-            ),
+            _ => (Passed::Address(number), address.pointer, self.size_of(ty), section),
         };
         let (within, size) = section.map_or((pointer, size), |section| (section.start.pointer, section.size));
         offload.translations.push(Translation { pointer, within, size });

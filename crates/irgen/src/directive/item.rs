@@ -2,7 +2,7 @@
 
 use ast::directive::Item;
 use ast::{Type, TypeKind};
-use ir::{BinaryOp, CastKind, Flags, Value};
+use ir::{BinaryOp, CastKind, Value};
 
 use crate::function::Emitter;
 use crate::place::{Address, Place};
@@ -28,7 +28,8 @@ impl Emitter<'_, '_> {
             pointer = Some(base.pointer);
             base = Address::new(self.load(Place::Memory(base), ty).scalar(), self.generator.align(pointee));
         }
-        let (mut offset, mut count) = (self.b.i64(0), self.b.i64(1));
+        // The distance from the first element to the last, which has gaps if the rows are not whole.
+        let (mut offset, mut reach, mut is_empty) = (self.b.i64(0), self.b.i64(0), self.b.bool(false));
         for range in &item.section {
             let (TypeKind::Pointer(element) | TypeKind::Array(element, _)) = types.kind(ty) else {
                 unreachable!("a section applies to an array or a pointer")
@@ -39,16 +40,21 @@ impl Emitter<'_, '_> {
             let skipped = self.b.binary(BinaryOp::Mul, start, stride);
             offset = self.b.binary(BinaryOp::Add, offset, skipped);
             // A negative length names nothing.
-            let (is_negative, zero) = (self.b.compare_to(ir::Predicate::SLt, length, 0), self.b.i64(0));
-            let length = self.b.select(is_negative, zero, length);
-            count = self.b.binary_with(BinaryOp::Mul, count, length, Flags::NUW);
+            let (none, last) = (
+                self.b.compare_to(ir::Predicate::SLe, length, 0),
+                self.b.binary_by(BinaryOp::Sub, length, 1),
+            );
+            let last = self.b.binary(BinaryOp::Mul, last, stride);
+            (reach, is_empty) =
+                (self.b.binary(BinaryOp::Add, reach, last), self.b.binary(BinaryOp::Or, is_empty, none));
         }
-        let each = self.size_of(ty);
+        let (each, zero) = (self.size_of(ty), self.b.i64(0));
+        let size = self.b.binary(BinaryOp::Add, reach, each);
         let align =
             if item.section.is_empty() { base.align } else { base.align.min(self.generator.align(ty)) };
         Extent {
             start: Address::new(self.b.displace(base.pointer, offset), align),
-            size: self.b.binary_with(BinaryOp::Mul, count, each, Flags::NUW),
+            size: self.b.select(is_empty, zero, size),
             offset,
             pointer,
             element: types.innermost_element(ty),

@@ -76,6 +76,7 @@ impl<'a> Emitter<'_, 'a> {
             limit,
             threads: thread_count,
             bind,
+            orphans: teams.orphans,
             reductions,
         };
         self.b.effect(OpKind::Launch { launch: Box::new(launch), body });

@@ -5,6 +5,7 @@ mod extremum;
 mod item;
 mod launch;
 mod loops;
+mod maps;
 mod reduction;
 mod sharing;
 mod task;
@@ -33,6 +34,10 @@ pub struct Directives {
     gang_accumulators: HashMap<ExprId, Value>,
     /// The operator of each reduction's private copy, by its address.
     partials: HashMap<Value, ReductionOp>,
+    /// The variables that have been mapped whole so far.
+    mapped: hashbrown::HashSet<VariableId>,
+    /// The data of the scopes that have any, by the number in their cleanups.
+    scope_data: Vec<(ir::Device, maps::Maps)>,
 }
 
 #[derive(Clone, Copy)]
@@ -90,10 +95,9 @@ impl Emitter<'_, '_> {
             Construct::Taskyield => self.b.effect(OpKind::Taskyield {}),
             Construct::Taskgroup { body } => self.block_op(*body, |body| OpKind::Taskgroup { body }),
             Construct::Offload(offload) => self.offload(offload),
-            Construct::Data { device, maps, body } => {
-                let (device, maps) = (self.device(device), self.maps(maps));
-                self.block_op(*body, |body| OpKind::Data { device, maps, body });
-            }
+            Construct::Data { device, maps, body } => self.data_region(device, maps, *body),
+            Construct::ScopeData { device, maps } => self.scope_data(device, maps, &[]),
+            Construct::UseDevice { device, items, body } => self.use_device(device, items, *body),
             Construct::EnterData { device, maps } => self.move_data(Direction::Enter, device, maps),
             Construct::ExitData { device, maps } => self.move_data(Direction::Exit, device, maps),
             Construct::Update { device, maps } => self.move_data(Direction::Update, device, maps),

@@ -6,8 +6,8 @@
 use std::mem::offset_of;
 
 use abi::{Entry, map};
-use ir::{BinaryOp, Block, Device, Direction, Intrinsic, Language, Map, Offload, OpId, OpKind};
-use ir::{Predicate, Region, Remap, Type, Value};
+use ir::{BinaryOp, Block, CastKind, Device, Direction, Intrinsic, Language, Map, Offload, OpId, OpKind};
+use ir::{Predicate, Region, Remap, Translation, Type, Value};
 
 use super::Cpu;
 use super::forecast::Known;
@@ -18,18 +18,20 @@ use crate::rewrite::Lowering;
 
 /// A directive's site and its device, which is null for the host.
 #[derive(Clone, Copy)]
-struct Target {
+pub(super) struct Target {
     site: Value,
     device: Value,
+    queue: Option<Value>,
 }
 
 impl Cpu<'_, '_> {
-    fn target(&mut self, device: &Device) -> Target {
+    pub(super) fn target(&mut self, device: &Device) -> Target {
         let (site, b) = (self.site(), self.b());
-        let language = b.i32(match device.language {
+        let language = match device.language {
             Language::OpenMp => abi::language::OPENMP,
             Language::OpenAcc => abi::language::OPENACC,
-        });
+        };
+        let language = b.i32(language | if device.shares_memory { abi::language::SHARES_MEMORY } else { 0 });
         let number = device.number.unwrap_or_else(|| b.int(Type::I32, abi::DEFAULT_DEVICE.into()));
         let (condition, host) = (device.condition.unwrap_or_else(|| b.bool(true)), b.zero(Type::PTR));
         let (ask, join) = (b.block(), b.body.add_block(&[Type::PTR]));
@@ -37,7 +39,12 @@ impl Cpu<'_, '_> {
         b.start(ask);
         let chosen = self.call(Entry::Device, &[site, language, number]);
         self.b().jump(join, &chosen);
-        Target { site, device: self.b().start_with_argument(join) }
+        Target { site, device: self.b().start_with_argument(join), queue: device.queue }
+    }
+
+    pub(super) fn translate(&mut self, target: Target, translation: &Translation) -> Value {
+        let Translation { pointer, within, size } = *translation;
+        self.call(Entry::DeviceAddress, &[target.device, pointer, within, size])[0]
     }
 
     /// Goes on in code that runs only with a device, until the returned block is started.
@@ -58,6 +65,9 @@ impl Cpu<'_, '_> {
                 (kind.zero, map::ZERO),
                 (kind.finalize, map::FINALIZE),
                 (kind.implicit, map::IMPLICIT),
+                (kind.list, map::LIST),
+                (kind.temporary, map::TEMPORARY),
+                (kind.in_place, map::SELF),
             ];
             let flags =
                 flags.iter().filter(|(is_set, _)| *is_set).fold(extra_flags, |all, (_, flag)| all | flag);
@@ -76,7 +86,8 @@ impl Cpu<'_, '_> {
 
     fn apply_maps(&mut self, entry: Entry, target: Target, maps: &[Map], flags: u32) {
         let (array, count) = (self.map_array(maps, flags), self.b().i32(maps.len() as u32));
-        self.call(entry, &[target.site, target.device, array, count]);
+        let queue = target.queue.unwrap_or_else(|| self.b().int(Type::I32, abi::queue::SYNC.into()));
+        self.call(entry, &[target.site, target.device, array, count, queue]);
     }
 
     fn apply_maps_on_device(&mut self, entry: Entry, target: Target, maps: &[Map], flags: u32) {
@@ -97,6 +108,8 @@ impl Cpu<'_, '_> {
             Direction::Enter => (Entry::DataEnter, map::DYNAMIC),
             Direction::Exit => (Entry::DataExit, map::DYNAMIC),
             Direction::Update => (Entry::DataUpdate, 0),
+            Direction::Begin => (Entry::DataEnter, 0),
+            Direction::End => (Entry::DataExit, 0),
         };
         let target = self.target(device);
         self.apply_maps_on_device(entry, target, maps, flags);
@@ -121,21 +134,51 @@ impl Cpu<'_, '_> {
         self.b().start(on_host);
         let addresses: Vec<_> = offload.translations.iter().map(|translation| translation.pointer).collect();
         let (outer, alone) = (self.frame.team.take(), Member::alone(self.b()));
-        match offload.device.language {
-            Language::OpenMp => self.in_team(alone, None, |this| this.inline(body, &addresses)),
-            Language::OpenAcc => self.inline(body, &addresses),
+        match (offload.device.language, target.queue) {
+            (Language::OpenMp, _) => self.in_team(alone, None, |this| this.inline(body, &addresses)),
+            (Language::OpenAcc, Some(queue)) => self.queue_region(op, offload, body, addresses, queue),
+            (Language::OpenAcc, None) => self.inline(body, &addresses),
         }
         self.frame.team = outer;
         self.b().start(after);
     }
 
-    fn launch_kernel(&mut self, target: Target, kernel: &Kernel, offload: &Offload, body: Region) {
-        let mut parameters = Vec::new();
-        for each in &offload.translations {
-            parameters.extend(
-                self.call(Entry::DeviceAddress, &[target.device, each.pointer, each.within, each.size]),
-            );
+    /// Hands the region to a queue of the cores. Its temporary copies move to the heap, to outlive the caller.
+    fn queue_region(
+        &mut self,
+        op: OpId,
+        offload: &Offload,
+        body: Region,
+        mut addresses: Vec<Value>,
+        queue: Value,
+    ) {
+        let count = addresses.len();
+        for (index, Translation { pointer, within, .. }) in offload.translations.iter().enumerate() {
+            if let Some(map) = offload.maps.iter().find(|map| map.kind.temporary && map.address == *within) {
+                let (to, b) = (self.call(Entry::Allocate, &[map.size])[0], self.b());
+                b.effect(OpKind::Copy { to, from: *within, size: map.size, align: 1, volatile: false });
+                let [new, old] =
+                    [to, *within].map(|address| b.cast(CastKind::PointerToInt, address, Type::I64));
+                let (moved, pointer) =
+                    (b.binary(BinaryOp::Sub, new, old), b.cast(CastKind::PointerToInt, *pointer, Type::I64));
+                let pointer = b.binary(BinaryOp::Add, pointer, moved);
+                addresses[index] = b.cast(CastKind::IntToPointer, pointer, Type::PTR);
+                addresses.push(to);
+            }
         }
+        let arguments = self.arguments(op, body, &addresses);
+        let function = self.outline("async", &arguments, |this, _, addresses| {
+            this.inline(body, &addresses[..count]);
+            addresses[count..].iter().for_each(|&copy| drop(this.call(Entry::Release, &[copy])));
+        });
+        let (site, block, b) = (self.site(), self.pack(&arguments, 1), self.b());
+        let arguments = [site, b.address_of(function), block, b.i64(arguments.size), queue];
+        self.call(Entry::QueueRegion, &arguments);
+    }
+
+    fn launch_kernel(&mut self, target: Target, kernel: &Kernel, offload: &Offload, body: Region) {
+        let mut parameters: Vec<_> =
+            offload.translations.iter().map(|each| self.translate(target, each)).collect();
         let captures = self.source().captures(body);
         let mut known: Known =
             captures.iter().map(|&capture| (capture, Some(self.rewriter().value(capture)))).collect();
@@ -143,15 +186,23 @@ impl Cpu<'_, '_> {
         let b = self.b();
         let slot = |parameter| {
             let parameter = b.resize(parameter, parameter_type(b.ty(parameter)), false);
-            vec![(0, b.spill(parameter))]
+            let mut fields = vec![(offset_of!(abi::Extent, start), b.spill(parameter))];
+            fields
+                .extend(target.queue.map(|_| (offset_of!(abi::Extent, size), b.i64(b.ty(parameter).size()))));
+            fields
         };
         let slots: Vec<_> = parameters.into_iter().map(slot).collect();
-        let (parameters, geometry) = (self.array_of::<*const u8>(&slots), self.geometry(kernel, &mut known));
+        let (entry, parameters) = match target.queue {
+            Some(_) => (Entry::QueueLaunch, self.array_of::<abi::Extent>(&slots)),
+            None => (Entry::Launch, self.array_of::<*const u8>(&slots)),
+        };
+        let geometry = self.geometry(kernel, &mut known);
 
         let image = self.shared.image.expect("a kernel is in an image");
         let record = add_kernel(self.module, &mut self.shared.constants, image, kernel);
         let (record, count) = (self.b().address_of(record), self.b().i32(slots.len() as u32));
-        self.call(Entry::Launch, &[target.site, target.device, record, parameters, count, geometry]);
+        let arguments = [target.site, target.device, record, parameters, count, geometry];
+        self.call(entry, &[&arguments, target.queue.as_slice()].concat());
     }
 
     fn geometry(&mut self, kernel: &Kernel, known: &mut Known) -> Value {

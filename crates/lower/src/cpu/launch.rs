@@ -101,6 +101,7 @@ impl Cpu<'_, '_> {
         let outer = self.frame.team.replace(team);
         match launch.language {
             Language::OpenMp => self.in_team(team, launch.limit, inside),
+            Language::OpenAcc if launch.orphans => self.in_team(team, None, inside),
             Language::OpenAcc => inside(self),
         }
         self.frame.team = outer;

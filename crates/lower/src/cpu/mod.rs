@@ -134,6 +134,10 @@ impl<'s> Lowering<'s> for Cpu<'s, '_> {
             OpKind::Offload { offload, body } => return self.offload(op, &offload, body),
             OpKind::Data { device, maps, body } => return self.data(&device, &maps, body),
             OpKind::Move { direction, device, maps } => return self.move_data(direction, &device, &maps),
+            OpKind::DeviceAddress { device, translation } => {
+                let target = self.target(&device);
+                self.translate(target, &translation)
+            }
             OpKind::Load { ref mut access, .. } | OpKind::Store { ref mut access, .. } => {
                 self.refine(op, access);
                 return self.rewriter().keep(op, kind);

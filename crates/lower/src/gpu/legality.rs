@@ -41,7 +41,9 @@ pub fn fault(source: &Body, op: OpId) -> Option<Diagnostic> {
             matches!(intrinsic, FrameAddress | ReturnAddress | SetJump | LongJump)
                 .then_some("this builtin")?
         }
-        Offload { .. } | Data { .. } | Move { .. } => "a device directive inside device code",
+        Offload { .. } | Data { .. } | Move { .. } | DeviceAddress { .. } => {
+            "a device directive inside device code"
+        }
         _ => return None,
     };
     Some(unsupported(op.span, what))

@@ -1,7 +1,7 @@
 //! An NVIDIA GPU, through its primary context, which CUDA libraries in the same program share. Each host
 //! thread works on a stream of its own, so the threads that carry `async` queues run side by side.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, CString, c_int, c_void};
 use std::sync::{Mutex, OnceLock};
 
 use abi::{Geometry, Image, Kernel, SCRATCH_HEADER, image};
@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 
 use super::driver::{self, Driver, Handle, THREAD_STREAM};
 use super::pool::Pool;
-use super::{Backend, Limits, Result, images, lock};
+use super::{Backend, Limits, Properties, Result, images, lock};
 
 /// The compiler writes PTX for `sm_70`.
 const OLDEST_COMPUTE_MAJOR: c_int = 7;
@@ -22,6 +22,8 @@ pub struct Gpu {
     /// How many threads the device runs at once.
     capacity: u64,
     context: OnceLock<Result<Handle>>,
+    /// The device's name and the driver's version.
+    names: OnceLock<[&'static CStr; 2]>,
     code: Mutex<Code>,
     pool: Mutex<Pool>,
     /// Scratch memory that no launch is using, each with its size.
@@ -65,6 +67,7 @@ pub fn discover() -> Result<Vec<Gpu>> {
                     device,
                     capacity,
                     context: OnceLock::new(),
+                    names: OnceLock::new(),
                     code: Mutex::default(),
                     pool: Mutex::default(),
                     scratch: Mutex::default(),
@@ -229,6 +232,50 @@ impl Gpu {
 impl Backend for Gpu {
     fn initialise(&self) -> Result<()> {
         self.enter().map(drop)
+    }
+
+    fn properties(&self) -> Result<Properties> {
+        let (driver, mut name) = (self.enter()?, [0u8; 256]);
+        let (mut free, mut memory, mut pageable, mut version) = (0, 0, 0, 0);
+        // SAFETY: the calls write only to these variables, and the name's last byte stays zero.
+        let statuses = unsafe {
+            [
+                (driver.memory)(&mut free, &mut memory),
+                (driver.device_attribute)(&mut pageable, driver::DEVICE_PAGEABLE_MEMORY_ACCESS, self.device),
+                (driver.device_name)(name.as_mut_ptr().cast(), name.len() as c_int - 1, self.device),
+                (driver.version)(&mut version),
+            ]
+        };
+        statuses.into_iter().try_for_each(|status| driver.check(status, "query the GPU"))?;
+        let [name, driver] = *self.names.get_or_init(|| {
+            let version = CString::new(format!("CUDA {}.{}", version / 1000, version % 1000 / 10));
+            [CStr::from_bytes_until_nul(&name).unwrap_or_default().into(), version.unwrap_or_default()]
+                .map(|text: CString| &*Box::leak(text.into_boxed_c_str()))
+        });
+        Ok(Properties {
+            memory,
+            free_memory: free,
+            reaches_host_memory: pageable != 0,
+            name,
+            vendor: c"NVIDIA",
+            driver,
+        })
+    }
+
+    fn new_stream(&self) -> Result<Option<usize>> {
+        let mut stream = 0;
+        // SAFETY: the call only writes the handle.
+        self.driver.check(unsafe { (self.enter()?.new_stream)(&mut stream, 0) }, "make a stream")?;
+        Ok(Some(stream))
+    }
+
+    fn finish_stream(&self, stream: usize, waits: bool) -> Result<bool> {
+        let driver = self.enter()?;
+        // SAFETY: the stream came from the driver, or the program vouches for it.
+        match unsafe { if waits { (driver.synchronize)(stream) } else { (driver.query_stream)(stream) } } {
+            driver::NOT_READY => Ok(false),
+            status => driver.check(status, "wait for a stream").map(|()| true),
+        }
     }
 
     fn allocate(&self, size: usize) -> Result<Option<usize>> {

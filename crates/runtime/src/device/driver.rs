@@ -12,10 +12,12 @@ pub struct Status(pub c_int);
 
 pub const SUCCESS: Status = Status(0);
 pub const OUT_OF_MEMORY: Status = Status(2);
+pub const NOT_READY: Status = Status(600);
 
 pub const DEVICE_MULTIPROCESSORS: c_int = 16;
 pub const DEVICE_THREADS_PER_MULTIPROCESSOR: c_int = 39;
 pub const DEVICE_COMPUTE_MAJOR: c_int = 75;
+pub const DEVICE_PAGEABLE_MEMORY_ACCESS: c_int = 88;
 pub const FUNCTION_MAX_THREADS: c_int = 0;
 pub const LIMIT_HEAP_SIZE: c_int = 2;
 pub const JIT_INPUT_PTX: c_int = 1;
@@ -68,6 +70,10 @@ driver! {
     set_context = c"cuCtxSetCurrent"(Handle);
     set_limit = c"cuCtxSetLimit"(c_int, usize);
     synchronize = c"cuStreamSynchronize"(Handle);
+    query_stream = c"cuStreamQuery"(Handle);
+    new_stream = c"cuStreamCreate"(&mut Handle, c_uint);
+    device_name = c"cuDeviceGetName"(*mut c_char, c_int, c_int);
+    version = c"cuDriverGetVersion"(&mut c_int);
     memory = c"cuMemGetInfo_v2"(&mut usize, &mut usize);
     allocate = c"cuMemAlloc_v2"(&mut usize, usize);
     free = c"cuMemFree_v2"(usize);

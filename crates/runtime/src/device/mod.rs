@@ -5,18 +5,22 @@ mod driver;
 mod grid;
 mod pool;
 mod present;
+pub mod queue;
 mod sim;
 #[cfg(test)]
 mod tests;
+mod transfer;
 
 use std::cell::Cell;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use self::grid::Limits;
 use self::present::{Data, Table};
+use self::queue::Queues;
+pub use self::transfer::{Origin, flatten, run_on_host};
 use crate::settings::{DeviceType, Offload, settings};
 
 /// An error is a message for the user. The caller adds the place and stops the program.
@@ -41,16 +45,41 @@ pub trait Backend: Send + Sync {
         geometry: &abi::Geometry,
         links: &dyn Fn(&abi::Image) -> Vec<usize>,
     ) -> Result<()>;
+    fn properties(&self) -> Result<Properties>;
+
+    /// Lets kernels use the host's memory, which [`Properties::reaches_host_memory`] says they can.
+    fn share_host_memory(&self) {}
+
+    /// A stream for the program's own CUDA work, if the device has streams.
+    fn new_stream(&self) -> Result<Option<usize>> {
+        Ok(None)
+    }
+
+    /// Whether a stream has no work left, after waiting for that if `waits` is set.
+    fn finish_stream(&self, _stream: usize, _waits: bool) -> Result<bool> {
+        Ok(true)
+    }
+}
+
+pub struct Properties {
+    pub memory: usize,
+    /// Zero if it is not known.
+    pub free_memory: usize,
+    pub reaches_host_memory: bool,
+    pub name: &'static CStr,
+    pub vendor: &'static CStr,
+    pub driver: &'static CStr,
 }
 
 pub struct Device {
     backend: Box<dyn Backend>,
     table: Mutex<Table>,
+    queues: Queues,
 }
 
 impl Device {
     fn new(backend: impl Backend + 'static) -> Device {
-        Device { backend: Box::new(backend), table: Mutex::default() }
+        Device { backend: Box::new(backend), table: Mutex::default(), queues: Queues::new() }
     }
 
     pub(crate) fn backend(&self) -> &dyn Backend {
@@ -59,7 +88,7 @@ impl Device {
 
     /// Locks the present table, so that each directive's clauses act as one step.
     pub(crate) fn data(&self) -> Data<'_> {
-        let mut data = Data { backend: self.backend(), table: lock(&self.table) };
+        let mut data = Data { device: self, table: lock(&self.table), deferred: None };
         data.declare(&lock(&VARIABLES)).unwrap_or_else(|message| crate::report::fatal(message));
         data
     }
@@ -70,18 +99,20 @@ impl Device {
         parameters: &[*mut c_void],
         geometry: &abi::Geometry,
     ) -> Result<()> {
-        let links = |image: &abi::Image| {
-            // SAFETY: an image has as many links as it says.
-            let links = unsafe { std::slice::from_raw_parts(image.links, image.link_count as usize) };
-            let on_device = |link: &abi::Extent| {
-                link.start
-                    .addr()
-                    .wrapping_add(self.data().distance(link.start.addr(), link.size as usize).unwrap_or(0))
-            };
-            links.iter().map(on_device).collect()
-        };
         // SAFETY: the caller's guarantee.
-        unsafe { self.backend.launch(kernel, parameters, geometry, &links) }
+        unsafe { self.backend.launch(kernel, parameters, geometry, &|image| self.links(image)) }
+    }
+
+    /// What an image's table of links is to hold.
+    fn links(&self, image: &abi::Image) -> Vec<usize> {
+        // SAFETY: an image has as many links as it says.
+        let links = unsafe { std::slice::from_raw_parts(image.links, image.link_count as usize) };
+        let on_device = |link: &abi::Extent| {
+            link.start
+                .addr()
+                .wrapping_add(self.data().distance(link.start.addr(), link.size as usize).unwrap_or(0))
+        };
+        links.iter().map(on_device).collect()
     }
 }
 
@@ -117,7 +148,7 @@ fn images() -> Vec<&'static abi::Image> {
 }
 
 /// The GPUs, or why there is none.
-fn gpus() -> std::result::Result<&'static [Device], &'static str> {
+pub fn gpus() -> std::result::Result<&'static [Device], &'static str> {
     static GPUS: OnceLock<Result<Vec<Device>>> = OnceLock::new();
     let flags = IMAGE_FLAGS.load(Relaxed);
     if flags == 0 {
@@ -165,9 +196,14 @@ thread_local! {
     pub static ACC_NUMBER: Cell<Option<u32>> = const { Cell::new(None) };
 }
 
+pub fn default_acc_type() -> DeviceType {
+    settings()
+        .acc_device_type
+        .unwrap_or_else(|| if gpus().is_ok() { DeviceType::Nvidia } else { DeviceType::Host })
+}
+
 pub fn acc_type() -> DeviceType {
-    let available = || if gpus().is_ok() { DeviceType::Nvidia } else { DeviceType::Host };
-    ACC_TYPE.get().or(settings().acc_device_type).unwrap_or_else(available)
+    ACC_TYPE.get().unwrap_or_else(default_acc_type)
 }
 
 pub fn acc_number() -> u32 {

@@ -6,10 +6,12 @@ use std::collections::BTreeMap;
 use std::ffi::CStr;
 use std::ops::Range;
 use std::sync::MutexGuard;
+use std::sync::atomic::Ordering::Relaxed;
 
 use abi::{Map, map};
 
-use super::{Backend, Result, Variable};
+use super::transfer::Transfer;
+use super::{Device, Result, Variable};
 
 const POINTER: usize = size_of::<usize>();
 /// A copy keeps its host address modulo this, since code may rely on the alignment of the whole object
@@ -21,12 +23,21 @@ pub struct Table {
     /// Disjoint, by host address.
     blocks: BTreeMap<usize, Block>,
     /// The attach counts of present pointers, by host address.
-    attached: BTreeMap<usize, u64>,
+    attached: BTreeMap<usize, Attachment>,
     /// How many of the program's declared variables are present.
     declared: usize,
+    /// The device uses the host's memory, so everything is present at its own address.
+    is_unified: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Default)]
+struct Attachment {
+    count: u64,
+    /// What the device's copy of the pointer holds.
+    value: usize,
+}
+
+#[derive(Clone, Copy, Default)]
 struct Block {
     start: usize,
     end: usize,
@@ -36,16 +47,25 @@ struct Block {
     allocation: Option<usize>,
     structured: u64,
     dynamic: u64,
+    /// How many jobs the device's queues had been given when the block was made.
+    birth: u64,
 }
 
 /// A device's table, locked. The methods that take items require that they describe valid host memory.
 pub struct Data<'a> {
-    pub(super) backend: &'a dyn Backend,
+    pub(super) device: &'a Device,
     pub(super) table: MutexGuard<'a, Table>,
+    /// Where transfers are collected, if they are for a queue.
+    pub(super) deferred: Option<Vec<Transfer>>,
 }
 
 fn extent(item: &Map) -> Range<usize> {
     item.host.addr()..item.host.addr().saturating_add(item.size as usize)
+}
+
+/// A section of a null pointer names nothing, whatever its length.
+fn is_empty(item: &Map) -> bool {
+    item.size == 0 || item.host.is_null()
 }
 
 fn has(item: &Map, flags: u32) -> bool {
@@ -60,7 +80,33 @@ fn describe(item: &Map) -> String {
 }
 
 impl Data<'_> {
+    unsafe fn transfer(&mut self, transfer: Transfer) -> Result<()> {
+        let Some(deferred) = &mut self.deferred else {
+            // SAFETY: the caller's guarantee.
+            return unsafe { transfer.run(self.device.backend()) };
+        };
+        deferred.push(transfer);
+        Ok(())
+    }
+
+    fn reach_host_memory(&self) -> Result<()> {
+        let backend = self.device.backend();
+        let reaches = backend.properties()?.reaches_host_memory.then(|| backend.share_host_memory());
+        reaches.ok_or("the program needs a device that can use the host's memory, and this GPU cannot".into())
+    }
+
+    pub fn unify(&mut self) -> Result<()> {
+        if !self.table.is_unified {
+            self.reach_host_memory()?;
+        }
+        self.table.is_unified = true;
+        Ok(())
+    }
+
     fn overlapping(&self, bytes: Range<usize>) -> Option<Block> {
+        if self.table.is_unified {
+            return Some(Block { end: usize::MAX, ..Block::default() });
+        }
         let blocks = &self.table.blocks;
         let before = blocks.range(..=bytes.start).next_back().filter(|(_, block)| block.end > bytes.start);
         before.or_else(|| blocks.range(bytes).next()).map(|(_, block)| *block)
@@ -87,7 +133,9 @@ impl Data<'_> {
     /// The items that are present, each with its block.
     fn locate<'m>(&self, items: &'m [Map]) -> Result<Vec<(&'m Map, Block)>> {
         let mut found = Vec::with_capacity(items.len());
-        for item in items.iter().filter(|item| item.size != 0) {
+        // An empty item is still asked for where presence is all that it is there for.
+        let is_probe = |item: &Map| item.flags == map::PRESENT | map::IMPLICIT && !item.host.is_null();
+        for item in items.iter().filter(|item| !is_empty(item) || is_probe(item)) {
             match self.find(item)? {
                 Some(block) => found.push((item, block)),
                 None if has(item, map::PRESENT) => {
@@ -108,6 +156,9 @@ impl Data<'_> {
     }
 
     pub fn host_address(&self, device: usize) -> Option<usize> {
+        if self.table.is_unified {
+            return Some(device);
+        }
         self.table.blocks.values().find_map(|block| {
             Some(device.wrapping_sub(block.distance)).filter(|host| (block.start..block.end).contains(host))
         })
@@ -120,16 +171,24 @@ impl Data<'_> {
             // Every object that defines a common variable declares it.
             if self.overlapping(start..start + size).is_none() {
                 let address = self
+                    .device
                     .backend
                     .allocate(size)?
                     .ok_or("the device has no memory left for the program's variables")?;
-                self.backend.zero(address, size)?;
+                self.device.backend.zero(address, size)?;
                 // SAFETY: the bytes are the runtime's own.
-                unsafe { self.backend.upload(address, initial.as_ptr(), initial.len())? };
+                unsafe { self.device.backend.upload(address, initial.as_ptr(), initial.len())? };
                 let (distance, allocation) = (address.wrapping_sub(start), Some(address));
                 self.table.blocks.insert(
                     start,
-                    Block { start, end: start + size, distance, allocation, structured: 1, dynamic: 0 },
+                    Block {
+                        start,
+                        end: start + size,
+                        distance,
+                        allocation,
+                        structured: 1,
+                        ..Block::default()
+                    },
                 );
             }
         }
@@ -143,13 +202,18 @@ impl Data<'_> {
         let is_new = |block: &Block| block.structured + block.dynamic == 0 && block.allocation.is_some();
         for (item, block) in found.iter().filter(|(item, block)| has(item, map::ZERO) && is_new(block)) {
             let bytes = clip(item, block);
-            self.backend.zero(bytes.start.wrapping_add(block.distance), bytes.len())?;
+            // SAFETY: it touches no host memory.
+            unsafe {
+                self.transfer(Transfer::Zero {
+                    to: bytes.start.wrapping_add(block.distance),
+                    size: bytes.len(),
+                })?
+            };
         }
-        for (index, (item, block)) in found.iter().enumerate() {
-            let repeated = found[..index].iter().any(|(earlier, _)| {
-                extent(earlier) == extent(item) && earlier.flags & item.flags & map::TO != 0 && is_new(block)
-            });
-            if has(item, map::TO) && (is_new(block) || has(item, map::ALWAYS)) && !repeated {
+        let mut last_copied = 0..0;
+        for (item, block) in &found {
+            let is_copied = has(item, map::TO) && (is_new(block) || has(item, map::ALWAYS));
+            if is_copied && std::mem::replace(&mut last_copied, extent(item)) != last_copied {
                 // SAFETY: the caller's guarantee.
                 unsafe { self.copy(item, block, map::TO)? };
             }
@@ -158,9 +222,11 @@ impl Data<'_> {
                 false => live.structured = block.structured + 1,
             });
         }
-        for (item, block) in found.iter().filter(|(item, _)| !item.pointer.is_null()) {
-            // SAFETY: the caller's guarantee.
-            unsafe { self.attach(item.pointer, block.distance)? };
+        for item in items.iter().filter(|item| !item.pointer.is_null()) {
+            if let Some(distance) = self.distance(item.host.addr(), item.size as usize) {
+                // SAFETY: the caller's guarantee.
+                unsafe { self.attach(item.pointer, distance)? };
+            }
         }
         Ok(())
     }
@@ -168,9 +234,17 @@ impl Data<'_> {
     /// Makes one block, without references, for each run of overlapping absent items.
     fn create_absent(&mut self, items: &[Map]) -> Result<()> {
         let mut absent = Vec::new();
-        for item in items.iter().filter(|item| item.size != 0 && !has(item, map::PRESENT | map::NO_CREATE)) {
-            if self.find(item)?.is_none() {
-                absent.push((extent(item), item));
+        for item in items.iter().filter(|item| !is_empty(item) && !has(item, map::PRESENT | map::NO_CREATE)) {
+            match self.find(item)? {
+                None if has(item, map::SELF) => self.reach_host_memory()?,
+                Some(block) if has(item, map::SELF) && block.distance != 0 => {
+                    return Err(format!(
+                        "{} has a 'self' map, but the device holds a copy of it",
+                        describe(item)
+                    ));
+                }
+                None => absent.push((extent(item), item)),
+                Some(_) => {}
             }
         }
         absent.sort_by_key(|(bytes, _)| bytes.start);
@@ -181,13 +255,14 @@ impl Data<'_> {
             }
             overlaps
         });
+        let birth = self.device.queues.submitted.load(Relaxed);
         for (Range { start, end }, item) in absent {
             let padding = start % KEPT_ALIGNMENT;
-            let Some(address) = self.backend.allocate((end - start).saturating_add(padding))? else {
+            let Some(address) = self.device.backend.allocate((end - start).saturating_add(padding))? else {
                 return Err(format!("the device has no memory left for {}", describe(item)));
             };
             let distance = (address + padding).wrapping_sub(start);
-            let block = Block { start, end, distance, allocation: Some(address), structured: 0, dynamic: 0 };
+            let block = Block { start, end, distance, allocation: Some(address), birth, ..Block::default() };
             self.table.blocks.insert(start, block);
         }
         Ok(())
@@ -196,10 +271,6 @@ impl Data<'_> {
     pub unsafe fn exit(&mut self, items: &[Map]) -> Result<()> {
         let found = self.locate(items)?;
         for (item, block) in &found {
-            if !item.pointer.is_null() {
-                // SAFETY: the caller's guarantee.
-                unsafe { self.detach(item.pointer, has(item, map::FINALIZE))? };
-            }
             self.table.blocks.entry(block.start).and_modify(|live| {
                 if has(item, map::FINALIZE) {
                     live.dynamic = 0;
@@ -215,6 +286,18 @@ impl Data<'_> {
             let live = table.blocks.get(&block.start);
             live.is_some_and(|live| live.structured + live.dynamic == 0 && live.allocation.is_some())
         };
+        // Work that was queued during a block's life may still use it.
+        let submitted = self.device.queues.submitted.load(Relaxed);
+        let is_in_use = |(_, block): &(&Map, Block)| block.birth != submitted && is_dead(&self.table, block);
+        if self.deferred.is_none() && found.iter().any(is_in_use) {
+            self.device.queues.finish()?;
+        }
+        for item in items.iter().filter(|item| !item.pointer.is_null()) {
+            if is_empty(item) || self.find(item)?.is_some() {
+                // SAFETY: the caller's guarantee.
+                unsafe { self.detach(item.pointer, has(item, map::FINALIZE))? };
+            }
+        }
         for (item, block) in &found {
             if has(item, map::FROM) && (has(item, map::ALWAYS) || is_dead(&self.table, block)) {
                 // SAFETY: the caller's guarantee.
@@ -232,7 +315,8 @@ impl Data<'_> {
     fn remove(&mut self, block: &Block) -> Result<()> {
         self.table.blocks.remove(&block.start);
         self.table.attached.extract_if(block.start..block.end, |_, _| true).for_each(drop);
-        block.allocation.map_or(Ok(()), |address| self.backend.free(address))
+        // SAFETY: it touches no host memory.
+        block.allocation.map_or(Ok(()), |address| unsafe { self.transfer(Transfer::Free(address)) })
     }
 
     /// Drops all present data without copying it back.
@@ -252,19 +336,28 @@ impl Data<'_> {
     }
 
     /// Copies around attached pointers, whose two values differ on purpose.
-    unsafe fn copy(&self, item: &Map, block: &Block, direction: u32) -> Result<()> {
+    unsafe fn copy(&mut self, item: &Map, block: &Block, direction: u32) -> Result<()> {
+        if block.distance == 0 {
+            return Ok(());
+        }
         let bytes = clip(item, block);
         let pointers = self.table.attached.range(bytes.start.saturating_sub(POINTER - 1)..bytes.end);
+        let pointers: Vec<_> = pointers.map(|(&pointer, _)| pointer).collect();
         let mut start = bytes.start;
-        for end in pointers.map(|(&pointer, _)| pointer).chain([bytes.end]) {
+        for end in pointers.into_iter().chain([bytes.end]) {
             if start < end {
                 let (host, device) = (item.host.with_addr(start), start.wrapping_add(block.distance));
+                let size = end - start;
                 // SAFETY: the bytes lie within the item and within its block.
                 unsafe {
-                    match direction {
-                        map::TO => self.backend.upload(device, host, end - start)?,
-                        _ => self.backend.download(host, device, end - start)?,
-                    }
+                    self.transfer(match direction {
+                        map::FROM => Transfer::Download { to: host.expose_provenance(), from: device, size },
+                        _ if has(item, map::TEMPORARY) && self.deferred.is_some() => Transfer::Write {
+                            to: device,
+                            bytes: std::slice::from_raw_parts(host, size).to_vec(),
+                        },
+                        _ => Transfer::Upload { to: device, from: host.expose_provenance(), size },
+                    })?;
                 }
             }
             start = end.saturating_add(POINTER);
@@ -274,16 +367,24 @@ impl Data<'_> {
 
     /// Points the device copy of a pointer, if it has one, at the device copy of its target.
     pub unsafe fn attach(&mut self, pointer: *mut *mut u8, distance: usize) -> Result<()> {
-        if !self.contains(pointer.addr(), POINTER) {
+        if self.table.is_unified || !self.contains(pointer.addr(), POINTER) {
             return Ok(());
         }
-        *self.table.attached.entry(pointer.addr()).or_default() += 1;
+        // SAFETY: the caller's guarantee.
+        let value = unsafe { pointer.read_unaligned() }.addr().wrapping_add(distance);
+        let attachment = self.table.attached.entry(pointer.addr()).or_default();
+        attachment.count += 1;
+        if std::mem::replace(&mut attachment.value, value) == value && attachment.count > 1 {
+            return Ok(());
+        }
         // SAFETY: the caller's guarantee.
         unsafe { self.write_pointer(pointer, distance) }
     }
 
     pub unsafe fn detach(&mut self, pointer: *mut *mut u8, finalize: bool) -> Result<()> {
-        let Some(count) = self.table.attached.get_mut(&pointer.addr()) else { return Ok(()) };
+        let Some(Attachment { count, .. }) = self.table.attached.get_mut(&pointer.addr()) else {
+            return Ok(());
+        };
         *count -= 1;
         if *count != 0 && !finalize {
             return Ok(());
@@ -293,12 +394,12 @@ impl Data<'_> {
         unsafe { self.write_pointer(pointer, 0) }
     }
 
-    unsafe fn write_pointer(&self, pointer: *mut *mut u8, distance: usize) -> Result<()> {
+    unsafe fn write_pointer(&mut self, pointer: *mut *mut u8, distance: usize) -> Result<()> {
         let Some(to_device) = self.distance(pointer.addr(), 0) else { return Ok(()) };
         // SAFETY: the pointer is present, so it is valid on both sides.
         unsafe {
             let value = pointer.read_unaligned().addr().wrapping_add(distance).to_ne_bytes();
-            self.backend.upload(pointer.addr().wrapping_add(to_device), value.as_ptr(), POINTER)
+            self.transfer(Transfer::Write { to: pointer.addr().wrapping_add(to_device), bytes: value.into() })
         }
     }
 
@@ -312,7 +413,13 @@ impl Data<'_> {
             Some(_) => Err(format!("the data at {start:#x} is already present on the device")),
             None if size == 0 => Ok(()),
             None => {
-                let block = Block { start, end, distance, allocation: None, structured: 0, dynamic: 0 };
+                let block = Block {
+                    start,
+                    end,
+                    distance,
+                    birth: self.device.queues.submitted.load(Relaxed),
+                    ..Block::default()
+                };
                 self.table.blocks.insert(start, block);
                 Ok(())
             }

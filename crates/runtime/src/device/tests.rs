@@ -59,6 +59,10 @@ impl Backend for Memory {
     ) -> Result<()> {
         Err("this device has only memory".into())
     }
+
+    fn properties(&self) -> Result<Properties> {
+        Err("this device has only memory".into())
+    }
 }
 
 /// A device and 64 host bytes that hold their own offsets.

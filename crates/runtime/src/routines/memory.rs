@@ -2,6 +2,9 @@
 
 use crate::device::{Device, Result};
 
+/// An address on a device, or on the host for none.
+pub type Location = (Option<&'static Device>, usize);
+
 /// Zero if the size is, or if there is no memory left.
 pub fn allocate(device: Option<&Device>, size: usize) -> Result<usize> {
     match device {
@@ -21,7 +24,7 @@ pub unsafe fn free(device: Option<&Device>, address: usize) -> Result<()> {
     Ok(())
 }
 
-pub unsafe fn copy(to: (Option<&Device>, usize), from: (Option<&Device>, usize), size: usize) -> Result<()> {
+pub unsafe fn copy(to: Location, from: Location, size: usize) -> Result<()> {
     let host = std::ptr::with_exposed_provenance_mut::<u8>;
     // SAFETY: the caller vouches for both stretches of memory.
     unsafe {

@@ -14,7 +14,7 @@ use std::mem::offset_of;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::thread::JoinHandle;
 
-pub use thread::current;
+pub use thread::{current, worker_stack_size};
 
 use crate::settings::{Bind, Icvs};
 use crate::wait::Signal;

@@ -133,7 +133,7 @@ extern "C" fn in_forked_child() {
 }
 
 /// As much as the main thread has, since the same code runs on both.
-pub(super) fn worker_stack_size() -> usize {
+pub fn worker_stack_size() -> usize {
     const AT_LEAST: usize = 16 << 20;
     const IF_UNLIMITED: usize = 512 << 20;
     let usable = settings().stack_size.unwrap_or_else(|| {

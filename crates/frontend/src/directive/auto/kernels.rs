@@ -5,7 +5,7 @@
 //! value, or is copied in and out if the piece writes it.
 
 use ast::directive::{Capture, Construct, Device, Language, Offload, Teams};
-use ast::{Automatic, ExprId, ExprKind, Initializer, Node, StmtId, StmtKind, Storage, Variable, VariableId};
+use ast::{ExprId, ExprKind, Node, StmtId, StmtKind, Storage, VariableId};
 use directives::Clause::*;
 use directives::Leaf;
 use hashbrown::HashSet;
@@ -26,22 +26,6 @@ pub(in crate::directive) struct Kernels {
 }
 
 impl Parser<'_> {
-    /// A variable that holds the value of a clause for all the pieces.
-    fn held(&mut self, value: ExprId, declarations: &mut Vec<StmtId>) -> ExprId {
-        if self.fold_integer(value).is_some() {
-            return value;
-        }
-        let (ty, span) = (self.unit[value].ty, self.unit[value].span);
-        let storage = Storage::Automatic(Automatic {
-            initializer: Some(Initializer::Value(value)),
-            ..Default::default()
-        });
-        let variable = self.unit.variables.push(Variable { name: None, span, ty, align: None, storage });
-        declarations.push(self.add_statement(StmtKind::Declare(variable), span));
-        let place = self.add(ExprKind::Variable(variable), ty, span);
-        self.add(ExprKind::Load(place), ty, span)
-    }
-
     /// Records what a `loop` directive says, where the analysis has a use for it.
     pub(in crate::directive) fn note_claim(&mut self, header: &Header, statement: StmtId) {
         let has = |clause| header.all().peek(&[clause]).next().is_some();
@@ -66,7 +50,11 @@ impl Parser<'_> {
         // Gangs that are asked for are only a wish here, and the clauses are evaluated for their effects.
         clauses.allow(&[AccNumWorkers]);
         items.extend(count.map(|count| self.add_statement(StmtKind::Expr(count), header.span)));
-        let teams = Teams { count: None, limit: limit.filter(|&limit| self.fold_integer(limit).is_some()) };
+        let teams = Teams {
+            count: None,
+            limit: limit.filter(|&limit| self.fold_integer(limit).is_some()),
+            orphans: false,
+        };
 
         visible.items.extend(maps.iter().map(|map| map.item.clone()));
         for used in Uses::of(&self.unit, Node::Stmt(body), header.start).iter() {
@@ -361,7 +349,13 @@ impl Splitter<'_, '_, '_> {
             };
             captures.push((variable, capture));
         }
-        let offload = Offload { device: self.kernels.device, maps, captures, body };
-        self.rewriter.add(StmtKind::Directive(Box::new(Construct::Offload(offload))), span)
+        // The host goes on with the scalars that a piece hands back, so it cannot leave that piece on a queue.
+        let mut device = self.kernels.device;
+        let hands_back = maps.iter().any(|map| map.kind.from && self.is_on_host(map.item.variable));
+        let queue = device.queue.take_if(|_| hands_back);
+        let wait = queue.map(|queue| self.rewriter.parser.routine_statement("acc_wait", &[queue], span));
+        let offload = Offload { device, maps, captures, body };
+        let piece = self.rewriter.add(StmtKind::Directive(Box::new(Construct::Offload(offload))), span);
+        self.rewriter.parser.preceded(wait.into_iter().collect(), piece)
     }
 }

@@ -28,6 +28,8 @@ pub struct Memory {
     /// The ends of the device code's constants and shared memory, by their starts.
     statics: BTreeMap<usize, usize>,
     images_seen: usize,
+    /// Kernels may touch the host's memory.
+    pub reaches_host: bool,
 }
 
 pub enum Mistake {
@@ -72,6 +74,10 @@ impl Memory {
         let start = (mapping != libc::MAP_FAILED).then(|| mapping.expose_provenance() + MARGIN)?;
         self.allocations.insert(start, Allocation { size, written: vec![false; size].into() });
         Some(start)
+    }
+
+    pub fn allocated(&self) -> usize {
+        self.allocations.values().map(|each| each.size).sum()
     }
 
     pub fn free(&mut self, start: usize) -> Result<()> {
@@ -127,6 +133,7 @@ impl Memory {
                 let near = self.allocations.range_mut(..=address.saturating_add(MARGIN)).next_back();
                 let found = match near.filter(|(start, each)| address < *start + each.size + MARGIN) {
                     Some((&start, each)) => (start, each.size, each.written.as_mut_ptr().expose_provenance()),
+                    None if self.reaches_host && address >= 4096 => return Ok(None),
                     None => return Err(if address < 4096 { Mistake::Null } else { Mistake::Host(address) }),
                 };
                 if !holds(&found) {

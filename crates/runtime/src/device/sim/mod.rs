@@ -13,11 +13,14 @@ use abi::sim::Place;
 use abi::{Geometry, Image, Kernel, SCRATCH_HEADER};
 
 use self::memory::Memory;
-use super::{Backend, Limits, Result, images, lock};
+use super::{Backend, Limits, Properties, Result, images, lock};
 use crate::report::fatal_at;
 
 /// A small grid keeps the simulation quick, and still has several blocks of several warps.
 const LIMITS: Limits = Limits { default_threads: 64, most_threads: 1024, wave: 256, most_waves: 2 };
+
+/// What a simulated GPU says that it has.
+const MEMORY: usize = 16 << 30;
 
 /// All simulated GPUs take turns, because they share the objects' static device memory.
 static TURN: Mutex<()> = Mutex::new(());
@@ -41,6 +44,21 @@ impl Simulator {
 impl Backend for Simulator {
     fn initialise(&self) -> Result<()> {
         Ok(())
+    }
+
+    fn properties(&self) -> Result<Properties> {
+        Ok(Properties {
+            memory: MEMORY,
+            free_memory: MEMORY.saturating_sub(self.memory().allocated()),
+            reaches_host_memory: true,
+            name: c"simulated GPU",
+            vendor: c"Pragmacc",
+            driver: c"simulator",
+        })
+    }
+
+    fn share_host_memory(&self) {
+        self.memory().reaches_host = true;
     }
 
     fn allocate(&self, size: usize) -> Result<Option<usize>> {
