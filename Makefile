@@ -5,7 +5,7 @@ PRAGMACC := $(TARGET)/release/pragmacc
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 BUILD_PACKAGES := gcc g++ libc6-dev binutils llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev
-TEST_PACKAGES := python3-pip shellcheck
+TEST_PACKAGES := gdb python3-pip shellcheck
 BENCH_PACKAGES := clang-22 libomp-22-dev
 
 # NVIDIA's ptxas and libdevice, unless CUDA_HOME names a toolkit.

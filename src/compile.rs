@@ -178,7 +178,7 @@ impl Compilation<'_> {
             Goal::Assembly => Output::Assembly,
             _ => Output::Object,
         };
-        llvm::compile(&lowered.host, &self.name, backend, output, &mut self.diagnostics)
+        llvm::compile(&lowered.host, &self.name, &self.sources, backend, output, &mut self.diagnostics)
     }
 }
 
@@ -196,6 +196,9 @@ fn irgen_options(options: &Options) -> irgen::Options {
         contract_half: semantics.contract.unwrap_or(backend.fast_math),
         excess_precision: !options.preprocess.half_evaluates_as_half,
         builtins: !backend.no_builtins,
+        debug: backend.debug && !options.only_lines,
+        initial_byte: semantics.initial_byte,
+        exceptions: semantics.exceptions,
         common: semantics.common,
         visibility: semantics.visibility,
     }

@@ -25,6 +25,7 @@ fn run(options: &Options, command: &mut Command) -> Result<()> {
             format!("'{TOOL}' is pragmacc itself, but must be the system's compiler for linking").into()
         );
     }
+    command.args(options.sysroot.iter().map(|root| format!("--sysroot={}", root.display())));
     if options.verbose {
         let arguments: Vec<_> = command.get_args().map(|argument| argument.to_string_lossy()).collect();
         crate::report(&format!("{TOOL} {}\n", arguments.join(" ")));
@@ -37,6 +38,11 @@ fn run(options: &Options, command: &mut Command) -> Result<()> {
             Err(format!("cannot run '{TOOL}': {error}; on Debian, 'apt install gcc' provides it").into())
         }
     }
+}
+
+/// Passes on a question such as `-print-search-dirs`.
+pub fn ask(options: &Options, query: &str) -> Result<()> {
+    run(options, Command::new(TOOL).arg(query))
 }
 
 /// Assembles a file that the user wrote.
@@ -62,6 +68,7 @@ pub fn assemble(options: &Options, source: &Path, language: Language, object: &P
     } else {
         command.args(["-x", "assembler"]);
     }
+    command.args(options.backend.debug.then_some("-g"));
     options.preprocess.user_dirs.iter().for_each(|path| _ = command.arg("-I").arg(path));
     run(options, command.args(&options.assembler_flags).arg("-c").arg(source).arg("-o").arg(object))
 }
@@ -77,12 +84,12 @@ pub fn link(options: &Options, arguments: &[OsString], scratch: &Path, output: &
         // The runtime's workers outlive `dlclose`, so its code has to as well.
         command.args(options.is_parallel().then_some("-Wl,-z,nodelete"));
     } else {
-        command.args((!has(&["-static", "-static-pie", "-no-pie"])).then_some("-pie"));
+        command.args((!has(&["-static", "-static-pie", "-no-pie", "-r"])).then_some("-pie"));
         // This links the start-up code that flushes subnormal numbers to zero.
         command.args(options.backend.fast_math.then_some("-ffast-math"));
     }
-    command.arg("-o").arg(output).args(arguments).arg(runtime);
-    if !has(&["-nostdlib", "-nodefaultlibs"]) {
+    command.arg("-o").arg(output).args(arguments).args((!has(&["-r"])).then_some(runtime));
+    if !has(&["-nostdlib", "-nodefaultlibs", "-r"]) {
         // Atomic operations on wide objects are calls.
         command.args(["-Wl,--push-state,--as-needed", "-latomic", "-Wl,--pop-state"]);
     }

@@ -75,6 +75,8 @@ pub struct Semantics {
     pub no_strict_aliasing: bool,
     pub no_math_errno: bool,
     pub contract: Option<bool>,
+    pub initial_byte: Option<u8>,
+    pub exceptions: bool,
     pub common: bool,
     pub visibility: ast::Visibility,
 }
@@ -91,7 +93,12 @@ pub struct CpuFlags {
 pub struct Options {
     /// Text to print in place of compiling.
     pub answer: Option<String>,
+    /// A question about the system's tools and libraries, which its compiler answers.
+    pub query: Option<String>,
     pub verbose: bool,
+    /// `-g1`.
+    pub only_lines: bool,
+    pub sysroot: Option<PathBuf>,
     /// `-fopt-info`
     pub explain: bool,
     pub goal: Goal,

@@ -10,6 +10,9 @@ pub fn run(options: &Options) -> Result<()> {
     if let Some(answer) = &options.answer {
         return files::write("-".as_ref(), answer.as_bytes());
     }
+    if let Some(query) = &options.query {
+        return host::ask(options, query);
+    }
     check_files(options)?;
     if options.goal == Goal::Link {
         let output = options.output.as_deref().unwrap_or("a.out".as_ref());
@@ -47,9 +50,8 @@ fn protect_inputs(options: &Options, output: &Path) -> Result<()> {
 /// Finds mistakes in the list of files before any output is touched.
 fn check_files(options: &Options) -> Result<()> {
     let links = options.goal == Goal::Link;
-    if input_files(options).next().is_none()
-        && !(links && options.inputs.contains(&Input::LinkerFlag("-l".into())))
-    {
+    let is_for_linker = |input: &Input| matches!(input, Input::LinkerFlag(flag) if flag == "-l" || flag == "-Xlinker" || flag.as_encoded_bytes().starts_with(b"-Wl,"));
+    if input_files(options).next().is_none() && !(links && options.inputs.iter().any(is_for_linker)) {
         return Err("no input files".to_owned().into());
     }
     each(input_files(options).filter(|path| !files::is_stream(path)), |path| {

@@ -1,6 +1,7 @@
 //! Reads a command line by the table in [`table`].
 
 mod table;
+mod tuning;
 
 use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
@@ -13,6 +14,9 @@ use preprocess::Pic;
 use self::table::{Action, FLAGS, Flag};
 use crate::host;
 use crate::options::{Goal, Input, Language, Options};
+
+/// What `__GNUC__` says too.
+const GCC_VERSION: &str = "12";
 
 /// Response files may name others, and this many means that one names itself.
 const MAX_RESPONSE_FILES: usize = 2000;
@@ -73,7 +77,10 @@ fn apply_all(options: &mut Options, mut arguments: VecDeque<OsString>) -> Result
 }
 
 fn spellings() -> impl Iterator<Item = (&'static str, &'static Flag)> {
-    FLAGS.iter().flat_map(|flag| flag.names.split_whitespace().map(move |name| (name, flag)))
+    FLAGS
+        .iter()
+        .chain(tuning::FLAGS)
+        .flat_map(|flag| flag.names.split_whitespace().map(move |name| (name, flag)))
 }
 
 fn negated(name: &str) -> String {
@@ -97,7 +104,7 @@ fn apply(options: &mut Options, argument: &OsStr, rest: &mut VecDeque<OsString>)
             Action::Joined(_) if name.ends_with('=') => {
                 vec![format!("{name}{}", text.split_once('=').unwrap_or_default().1)]
             }
-            Action::Unsupported => vec![],
+            Action::Unsupported | Action::SatisfiedFamily => vec![],
             _ => vec![name.into()],
         });
         return Err(format!("unknown flag '{text}'{}", suggestion(&text, known)));
@@ -122,7 +129,7 @@ fn apply(options: &mut Options, argument: &OsStr, rest: &mut VecDeque<OsString>)
         Action::LinkerValue => {
             [name.into(), value()?].into_iter().for_each(|word| options.pass_to_linker(word))
         }
-        Action::Satisfied => {}
+        Action::Satisfied | Action::SatisfiedFamily => {}
         Action::Unsupported => return Err(format!("'{text}' is not supported yet")),
     }
     Ok(())
@@ -167,7 +174,10 @@ fn complete(options: &mut Options) -> Result<(), String> {
     preprocess.optimize_size = matches!(backend.level, Level::Os | Level::Oz);
     preprocess.target_macros.extend(backend.cpu.macros());
     if !preprocess.no_builtin_headers {
-        preprocess.standard_dirs.splice(..0, host::INCLUDE_DIRECTORIES.iter().map(PathBuf::from));
+        let root = options.sysroot.as_deref().unwrap_or("/".as_ref());
+        preprocess
+            .standard_dirs
+            .splice(..0, host::INCLUDE_DIRECTORIES.iter().map(|path| root.join(&path[1..])));
     }
     let from_variable = |name| {
         let list = std::env::var_os(name).filter(|list| !list.is_empty());
@@ -192,13 +202,16 @@ fn complete(options: &mut Options) -> Result<(), String> {
 }
 
 fn version() -> String {
-    format!("pragmacc {} ({})\n", env!("CARGO_PKG_VERSION"), host::TRIPLE)
+    // Meson chooses GCC's command line for a compiler whose version names the Free Software Foundation.
+    let dialect =
+        format!("It takes the flags and the C dialect of the Free Software Foundation's GCC {GCC_VERSION}.");
+    format!("pragmacc {} ({})\n{dialect}\n", env!("CARGO_PKG_VERSION"), host::TRIPLE)
 }
 
 fn help() -> String {
     let mut text =
         String::from("Usage: pragmacc [flags] file...\n\nA C compiler for OpenMP and OpenACC.\n\n");
-    for flag in FLAGS {
+    for flag in FLAGS.iter().chain(tuning::FLAGS) {
         let Some((value, description)) = flag.help.split_once('\t') else { continue };
         let name = flag.names.split(' ').next().unwrap_or_default();
         let usage = match flag.action {
@@ -212,7 +225,7 @@ fn help() -> String {
         &format!("  {:<36} Read more arguments from FILE\n\nThese also mean what they do to GCC:\n", "@FILE");
     let others =
         spellings().filter(|(_, flag)| flag.help.is_empty()).filter_map(|(name, flag)| match flag.action {
-            Action::Unsupported | Action::Satisfied => None,
+            Action::Unsupported | Action::Satisfied | Action::SatisfiedFamily => None,
             Action::Switch(_) => Some(name.replacen("-f", "-f[no-]", 1)),
             _ => Some(name.into()),
         });
@@ -268,7 +281,7 @@ mod tests {
             ("-unknown", "unknown flag"),
             ("-mavx9", "unknown CPU feature"),
             ("--emit=exe", "one of ir, llvm, ptx"),
-            ("-flto=thin", "not supported"),
+            ("-fsanitize=address", "not supported"),
             ("-Oé", "unknown optimisation level"),
             ("-std=c++17", "unknown C standard"),
             ("a.cpp", "not supported"),

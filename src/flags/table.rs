@@ -11,7 +11,7 @@ use crate::{dependencies, host};
 const OPENMP_6_0: u32 = 202411;
 const OPENACC_3_4: u32 = 202506;
 
-type Outcome = Result<(), String>;
+pub type Outcome = Result<(), String>;
 
 #[derive(Clone, Copy)]
 pub enum Action {
@@ -30,6 +30,8 @@ pub enum Action {
     LinkerValue,
     /// The flag asks for what the compiler does anyway, or allows what it never does.
     Satisfied,
+    /// So does any flag that starts with the name.
+    SatisfiedFamily,
     /// Any flag that starts with the name would have an effect that is not implemented.
     Unsupported,
 }
@@ -42,7 +44,7 @@ pub struct Flag {
     pub help: &'static str,
 }
 
-const fn flag(names: &'static str, help: &'static str, action: Action) -> Flag {
+pub const fn flag(names: &'static str, help: &'static str, action: Action) -> Flag {
     Flag { names, action, help }
 }
 
@@ -51,7 +53,7 @@ fn push<T: From<OsString>>(list: &mut Vec<T>, value: &OsStr) -> Outcome {
     Ok(())
 }
 
-fn set<T: From<V>, V>(place: &mut Option<T>, value: V) -> Outcome {
+pub fn set<T: From<V>, V>(place: &mut Option<T>, value: V) -> Outcome {
     *place = Some(value.into());
     Ok(())
 }
@@ -236,19 +238,19 @@ pub const FLAGS: &[Flag] = &[
         o.preprocess.target_macros.push("_REENTRANT".into());
         o.pass_to_linker("-pthread")
     })),
-    flag("-pie -no-pie -static-pie -static-libgcc -rdynamic -s -nostdlib -nostartfiles -nodefaultlibs", "", Linker),
+    flag("-pie -no-pie -static-pie -static-libgcc -rdynamic -s -r -shared-libgcc -nostdlib -nostartfiles -nodefaultlibs", "", Linker),
 
     flag("-v", "\tShow the commands that are run", Plain(|o| o.verbose = true)),
     flag("--version", "\tPrint the version", Plain(|o| o.answer = Some(super::version()))),
     flag("--help", "\tPrint this text", Plain(|o| o.answer = Some(super::help()))),
     flag("-dumpmachine", "", Plain(|o| o.answer = Some(format!("{}\n", host::TRIPLE)))),
-    flag("-dumpversion", "", Plain(|o| o.answer = Some(format!("{}\n", env!("CARGO_PKG_VERSION"))))),
+    flag("-dumpversion", "", Plain(|o| o.answer = Some(format!("{}\n", super::GCC_VERSION)))),
 
-    flag("-pipe -g0 -m64 -mfpmath=sse -fhosted -fno-lto -fplt -finline-functions -fno-trapping-math \
+    flag("-pipe -m64 -mfpmath=sse -fhosted -fno-lto -finline-functions -fno-trapping-math \
           -fsigned-zeros -fno-rounding-math -fno-semantic-interposition -fasynchronous-unwind-tables -funwind-tables \
-          -fno-exceptions -fdelete-null-pointer-checks -fno-finite-math-only -fno-unsafe-math-optimizations \
-          -fdiagnostics-color=never -fno-diagnostics-color -fcf-protection=none", "", Satisfied),
-    flag("-g -pg -flto -fsanitize -fprofile --coverage -ftrapv -fshort- -fpack-struct -fexceptions -frounding-math \
-          -fopenmp- -foffload -fno-builtin- -m32 -mx32 -masm= -mfpmath= -MG -imacros --sysroot -isysroot \
+          -fno-finite-math-only -fno-unsafe-math-optimizations \
+          -fno-diagnostics-color", "", Satisfied),
+    flag("-pg -fsanitize -fprofile --coverage -ftrapv -fshort- -fpack-struct -frounding-math \
+          -fopenmp- -foffload -m32 -mx32 -masm= -mfpmath= -MG -imacros \
           -undef -trigraphs -save-temps", "", Unsupported),
 ];

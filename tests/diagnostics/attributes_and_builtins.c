@@ -1,7 +1,7 @@
 // What would change a program's meaning is an error when it is not implemented.
 void a(void) __attribute__((ifunc("pick")));        // error: the 'ifunc' attribute is not implemented
 struct __attribute__((ms_struct)) b { int n; };     // error: the 'ms_struct' attribute is not implemented
-void c(void) __attribute__((optimize("wrapv")));    // error: not implemented for 'wrapv'
+void c(void) __attribute__((optimize("trapv")));    // error: not implemented for 'trapv'
 #pragma scalar_storage_order big-endian             // error: is not implemented
 #pragma pack(3)                                     // error: must be 1, 2, 4, 8 or 16
 int d __attribute__((shiny));                       // warning: unknown attribute 'shiny' is ignored

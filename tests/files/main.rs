@@ -11,6 +11,8 @@ use libtest_mimic::{Arguments, Trial};
 
 fn sources(directory: &Path) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(directory).sort_by_file_name().into_iter();
+    // A folder with a `main.rs` is a test of its own, and its files are that test's.
+    let entries = entries.filter_entry(|entry| !entry.path().join("main.rs").exists());
     let paths = entries.map(|entry| entry.expect("tests/ can be read").into_path());
     paths
         .filter(|path| {

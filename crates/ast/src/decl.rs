@@ -87,7 +87,7 @@ pub enum Definition {
 pub struct StaticData {
     /// The object's first bytes; the rest is zero. With a flexible array member it is longer than the type.
     pub bytes: Vec<u8>,
-    /// In order of offset. Each replaces 8 of the `bytes`.
+    /// In order of offset. Each replaces some of the `bytes`.
     pub relocations: Vec<Relocation>,
 }
 
@@ -96,6 +96,16 @@ pub struct Relocation {
     pub offset: u64,
     pub target: Address,
     pub addend: i64,
+    /// A label whose address is subtracted.
+    pub origin: Option<LabelId>,
+    /// In bytes: 8, unless this is the difference of two labels.
+    pub size: u8,
+}
+
+impl Relocation {
+    pub fn end(&self) -> u64 {
+        self.offset + u64::from(self.size)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -161,6 +171,25 @@ pub struct FunctionAttributes {
     pub destructor: Option<u16>,
     /// The `target` attribute's comma-separated list.
     pub target: Option<Symbol>,
+    pub strictness: Strictness,
+}
+
+/// What the `optimize` attribute and pragmas take away from the optimiser in one function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Strictness {
+    pub wraps: bool,
+    pub aliases_freely: bool,
+    pub never_fuses: bool,
+    pub no_fast_math: bool,
+}
+
+impl std::ops::BitOrAssign for Strictness {
+    fn bitor_assign(&mut self, other: Strictness) {
+        self.wraps |= other.wraps;
+        self.aliases_freely |= other.aliases_freely;
+        self.never_fuses |= other.never_fuses;
+        self.no_fast_math |= other.no_fast_math;
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -326,6 +326,11 @@ impl Types {
         ty
     }
 
+    /// The type of this kind, if the unit has named it.
+    pub fn find(&self, kind: TypeKind) -> Option<Type> {
+        self.interned.get(&kind).copied()
+    }
+
     fn intern_signature(&mut self, signature: Signature) -> SignatureId {
         let signatures = &mut self.signatures;
         *self.interned_signatures.entry(signature).or_insert_with_key(|key| signatures.push(key.clone()))

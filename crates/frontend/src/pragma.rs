@@ -1,11 +1,11 @@
 //! The pragmas other than OpenMP's and OpenACC's.
 
-use ast::{LoopHints, Visibility};
+use ast::{LoopHints, Strictness, Visibility};
 use hashbrown::HashMap;
 use preprocess::TokenKind;
 use source::{Span, Symbol};
 
-use crate::decl::attribute::{changes_meaning, visibility_named};
+use crate::decl::attribute::visibility_named;
 use crate::parser::{Parsed, Parser};
 
 #[derive(Default)]
@@ -16,7 +16,11 @@ pub(crate) struct Pragmas {
     pub(crate) visibility: Vec<Visibility>,
     /// The `target` attribute that function definitions get.
     pub(crate) target: Option<Symbol>,
-    pushed_targets: Vec<Option<Symbol>>,
+    /// And their `optimize` attribute.
+    pub(crate) strictness: Strictness,
+    pushed_options: Vec<(Option<Symbol>, Strictness)>,
+    /// `STDC FP_CONTRACT OFF` holds at file scope.
+    pub(crate) never_fuses: bool,
     /// For the next loop.
     pub(crate) hints: LoopHints,
     /// Each weak name, and what it is an alias of.
@@ -56,18 +60,23 @@ impl Parser<'_> {
             }
             "visibility" => self.visibility_pragma()?,
             "unroll" | "nounroll" | "ivdep" | "novector" => self.loop_pragma(&word, span)?,
-            "push_options" => self.pragmas.pushed_targets.push(self.pragmas.target),
-            "pop_options" => self.pragmas.target = self.pragmas.pushed_targets.pop().flatten(),
-            "reset_options" => self.pragmas.target = None,
+            "push_options" => {
+                self.pragmas.pushed_options.push((self.pragmas.target, self.pragmas.strictness))
+            }
+            "pop_options" => {
+                (self.pragmas.target, self.pragmas.strictness) =
+                    self.pragmas.pushed_options.pop().unwrap_or_default()
+            }
+            "reset_options" => (self.pragmas.target, self.pragmas.strictness) = Default::default(),
             "target" => {
                 let old = self.pragmas.target.map(|list| self.name(list).to_owned());
                 let list: Vec<String> = old.into_iter().chain(self.pragma_strings()?).collect();
                 self.pragmas.target = Some(self.intern(&list.join(",")));
             }
             "optimize" => {
-                if let Some(option) = self.pragma_strings()?.iter().find(|option| changes_meaning(option)) {
-                    self.error(span, format!("'#pragma GCC optimize' is not implemented for '{option}'"));
-                }
+                let options = self.pragma_strings()?.join(",");
+                let strictness = self.strictness(&options, span);
+                self.pragmas.strictness |= strictness;
             }
             "STDC" => self.standard_pragma()?,
             "scalar_storage_order" if matches!(self.word(), "default" | "little") => self.seek_pragma_end(),
@@ -173,10 +182,20 @@ impl Parser<'_> {
     /// `STDC` identifier ( `ON` | `OFF` | `DEFAULT` )
     fn standard_pragma(&mut self) -> Parsed<()> {
         let (name, span) = self.expect_identifier()?;
-        // `CX_LIMITED_RANGE` only permits, and so does `FP_CONTRACT ON`.
+        if self.name(name) == "FP_CONTRACT" {
+            // Fusing is never required, so a block that forbids it may do so for its whole function.
+            let is_off = self.word() == "OFF";
+            match &self.function {
+                Some(function) => {
+                    self.unit.functions[function.id].attributes.strictness.never_fuses |= is_off
+                }
+                None => self.pragmas.never_fuses = is_off,
+            }
+        }
+        // `CX_LIMITED_RANGE` only permits.
         let is_honoured = matches!(
             (self.name(name), self.word()),
-            ("CX_LIMITED_RANGE", _) | (_, "DEFAULT") | ("FP_CONTRACT", "ON") | ("FENV_ACCESS", "OFF")
+            ("CX_LIMITED_RANGE", _) | (_, "DEFAULT") | ("FP_CONTRACT", "ON" | "OFF") | ("FENV_ACCESS", "OFF")
         );
         if !is_honoured {
             let message =

@@ -65,12 +65,15 @@ pub struct Body {
     pub ops: PrimaryMap<OpId, Op>,
     pub blocks: PrimaryMap<Block, BlockData>,
     pub regions: PrimaryMap<Region, Vec<Block>>,
+    /// The addresses that hold the source's variables. This is no use of a value.
+    pub variables: std::collections::BTreeSet<(Value, crate::debug::LocalId)>,
 }
 
 impl Default for Body {
     fn default() -> Body {
         let regions = [Vec::new()].into_iter().collect();
-        Body { values: PrimaryMap::new(), ops: PrimaryMap::new(), blocks: PrimaryMap::new(), regions }
+        let (values, ops, blocks, variables) = Default::default();
+        Body { values, ops, blocks, regions, variables }
     }
 }
 

@@ -9,6 +9,7 @@ mod field;
 mod access;
 mod body;
 mod builder;
+pub mod debug;
 mod fold;
 mod module;
 mod op;

@@ -102,7 +102,7 @@ record! {
     pub struct Data {
         /// The first bytes; the rest is zero.
         pub bytes: Bytes,
-        /// In order of offset. Each replaces 8 of the `bytes`.
+        /// In order of offset. Each replaces as many of the `bytes` as its type has.
         pub relocations: Vec<Relocation>,
     }
 
@@ -112,6 +112,14 @@ record! {
         /// The block with this [`crate::BlockData::label`], in place of the symbol.
         pub label: Option<u32>,
         pub addend: i64,
+        pub distance: Option<Distance>,
+    }
+
+    /// In place of an address: how far it is from the block with the label `origin`, in `size` bytes.
+    #[derive(Copy)]
+    pub struct Distance {
+        pub origin: u32,
+        pub size: u8,
     }
 }
 
@@ -139,6 +147,13 @@ pub struct Symbol {
     pub span: Span,
     pub link: Link,
     pub definition: Definition,
+}
+
+impl Relocation {
+    pub fn ty(&self) -> crate::Type {
+        self.distance
+            .map_or(crate::Type::PTR, |distance| crate::Type::int(8 * u16::from(distance.size.max(1))))
+    }
 }
 
 impl Symbol {
@@ -212,6 +227,8 @@ pub struct Module {
     pub alias_types: PrimaryMap<AliasType, AliasTypeData>,
     /// Assembly text outside any function.
     pub assembly: Vec<String>,
+    /// Empty without `-g`.
+    pub debug: crate::debug::Info,
 }
 
 impl Module {

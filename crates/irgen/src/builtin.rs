@@ -42,7 +42,13 @@ impl Emitter<'_, '_> {
             Builtin::Trap | Builtin::LongJump | Builtin::Unreachable => {
                 match builtin {
                     Builtin::Trap => _ = self.b.intrinsic(Intrinsic::Trap, &[], &[]),
-                    Builtin::LongJump => _ = self.b.intrinsic(Intrinsic::LongJump, values, &[]),
+                    Builtin::LongJump => {
+                        // The jump replaces the frame pointer, so the buffer's address must not be based on it.
+                        let (slot, access) = (self.b.spill(values[0]), ir::Access::aligned(8));
+                        let buffer =
+                            self.b.load(ir::Type::PTR, slot, ir::Access { volatile: true, ..access });
+                        self.b.intrinsic(Intrinsic::LongJump, &[buffer], &[]);
+                    }
                     _ => {}
                 }
                 self.b.effect(OpKind::Unreachable {});

@@ -97,6 +97,12 @@ impl<'g, 'a> Emitter<'g, 'a> {
             emitter.parameter(*parameter, emitter.b.argument(index));
         }
         emitter.statement(body.statement);
+        // Their types may have lengths that the body defines.
+        for (number, parameter) in (1..).zip(&body.parameters) {
+            let (id, span) = (parameter.variable, emitter.unit[parameter.variable].span);
+            let address = emitter.variable(id).pointer;
+            emitter.describe(id, address, span, Some(number));
+        }
         emitter.b.span = body.end;
         if emitter.b.is_open() {
             let is_main = emitter.generator.names.get(function.name) == "main";

@@ -12,6 +12,7 @@ mod builtin;
 mod call;
 mod complex;
 mod convert;
+mod debug;
 mod directive;
 mod expr;
 mod function;
@@ -24,7 +25,7 @@ mod types;
 
 use source::{Diagnostic, Interner};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// Whether to record what only an optimiser uses.
     pub optimize: bool,
@@ -42,10 +43,28 @@ pub struct Options {
     pub excess_precision: bool,
     /// False for `-fno-builtin`: library functions are not assumed to be the standard ones.
     pub builtins: bool,
+    /// Whether to describe types and variables for a debugger.
+    pub debug: bool,
+    /// `-ftrivial-auto-var-init`: the byte that fills variables without an initialiser.
+    pub initial_byte: Option<u8>,
+    /// `-fexceptions`
+    pub exceptions: bool,
     /// `-fcommon`
     pub common: bool,
     /// Of definitions that state none.
     pub visibility: ast::Visibility,
+}
+
+impl Options {
+    fn restricted(mut self, strictness: ast::Strictness) -> Options {
+        self.wrap |= strictness.wraps;
+        self.strict_aliasing &= !strictness.aliases_freely;
+        self.contract &= !strictness.never_fuses;
+        self.contract_half &= !strictness.never_fuses;
+        // Fast operations may fuse.
+        self.fast_math &= !strictness.no_fast_math && !strictness.never_fuses;
+        self
+    }
 }
 
 impl Default for Options {
@@ -60,6 +79,9 @@ impl Default for Options {
             contract_half: false,
             excess_precision: true,
             builtins: true,
+            debug: false,
+            initial_byte: None,
+            exceptions: false,
             common: false,
             visibility: ast::Visibility::Default,
         }
@@ -74,5 +96,6 @@ pub fn generate(
 ) -> Result<ir::Module, Vec<Diagnostic>> {
     let mut generator = symbols::Generator::new(unit, names, options);
     generator.define_all();
+    generator.finish_description();
     if generator.errors.is_empty() { Ok(generator.module) } else { Err(generator.errors) }
 }

@@ -123,6 +123,11 @@ impl Emitter<'_, '_> {
         };
         self.initialize(id, address);
         if let Some(call) = automatic.cleanup {
+            if self.generator.options.exceptions {
+                self.error(
+                    "running a 'cleanup' for an exception, as '-fexceptions' asks, is not implemented",
+                );
+            }
             self.push_cleanup(Action::Call(call), scope);
         }
     }
@@ -135,6 +140,7 @@ impl Emitter<'_, '_> {
                 let length = self.integer(length, ir::Type::I64);
                 let slot = self.b.spill(length);
                 self.bindings.insert(id, Binding::Memory(Address::new(slot, 8)));
+                self.describe(id, slot, self.unit[id].span, None);
                 self.lengths.push(id);
             }
             Storage::Automatic(_) => {
@@ -157,10 +163,14 @@ impl Emitter<'_, '_> {
 
     fn initialize(&mut self, id: VariableId, address: Address) {
         self.bindings.insert(id, Binding::Memory(address));
+        self.describe(id, address.pointer, self.unit[id].span, None);
         let ty = self.unit[id].ty;
         let Storage::Automatic(ast::Automatic { initializer: Some(initializer), .. }) =
             &self.unit[id].storage
         else {
+            if let Some(byte) = self.generator.options.initial_byte {
+                self.fill(address, ty, byte);
+            }
             return;
         };
         match initializer {
@@ -172,12 +182,13 @@ impl Emitter<'_, '_> {
             Initializer::Data(data) => {
                 let (mut data, size) = (self.generator.data(data), self.generator.size(ty));
                 let used = data.bytes.0.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-                let used =
-                    used.max(data.relocations.last().map_or(0, |last| last.offset as usize + 8)) as u64;
+                let used = used
+                    .max(data.relocations.last().map_or(0, |last| (last.offset + last.ty().size()) as usize))
+                    as u64;
                 // A short run of zeros is cheaper to copy than to set.
                 let copied = if used > 0 && size.saturating_sub(used) < 64 { size } else { used };
                 if copied < size {
-                    self.zero(address, ty);
+                    self.fill(address, ty, 0);
                 }
                 if copied > 0 {
                     data.bytes.0.resize(copied as usize, 0);
@@ -189,8 +200,8 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn zero(&mut self, address: Address, ty: Type) {
-        let (byte, size) = (self.b.zero(ir::Type::I8), self.size_of(ty));
+    fn fill(&mut self, address: Address, ty: Type, byte: u8) {
+        let (byte, size) = (self.b.constant(ir::Type::I8, byte.into()), self.size_of(ty));
         self.b.effect(OpKind::Fill {
             to: address.pointer,
             byte,
@@ -201,7 +212,7 @@ impl Emitter<'_, '_> {
     }
 
     fn initialize_items(&mut self, object: Address, ty: Type, items: &[InitializerItem]) {
-        self.zero(object, ty);
+        self.fill(object, ty, 0);
         for item in items {
             let (ty, address) =
                 (self.ty(item.value), Address { path: Path::Any, ..self.offset(object, item.offset) });

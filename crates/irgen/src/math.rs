@@ -88,8 +88,32 @@ impl<'a> Generator<'a> {
 }
 
 impl Emitter<'_, '_> {
+    /// `abs` and its family. Their names are reserved, so as in GCC a definition makes no difference.
+    fn integer_magnitude(&mut self, id: FunctionId, arguments: &[ExprId], result: Type) -> Option<ir::Value> {
+        let (function, types) = (&self.unit[id], &self.unit.types);
+        let ty = match self.generator.names.get(function.name) {
+            "abs" => Type::INT,
+            "labs" | "imaxabs" => Type::LONG,
+            "llabs" => Type::int(ast::IntKind::LongLong),
+            _ => return None,
+        };
+        let &[argument] = arguments else { return None };
+        let is_standard =
+            self.generator.options.builtins && function.linkage.external && function.linkage.symbol.is_none();
+        if !is_standard || types.canonical(result) != ty || types.canonical(self.ty(argument)) != ty {
+            return None;
+        }
+        let value = self.scalar(argument);
+        let negated = self.negate(value, self.generator.number(ty));
+        let is_negative = self.b.compare_to(ir::Predicate::SLt, value, 0);
+        Some(self.b.select(is_negative, negated, value))
+    }
+
     /// Emits a call as instructions, if it is of a function that has them.
     pub fn math_call(&mut self, function: FunctionId, arguments: &[ExprId], result: Type) -> Option<Rvalue> {
+        if let Some(value) = self.integer_magnitude(function, arguments, result) {
+            return Some(Rvalue::Scalar(value));
+        }
         let name = self.generator.math_name(function)?;
         let number = self.generator.number(result);
         let takes = |class, count| {

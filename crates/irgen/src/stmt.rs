@@ -87,11 +87,18 @@ impl Emitter<'_, '_> {
         self.b.start(then_block);
         self.statement(then);
         if let Some((statement, block)) = otherwise {
-            self.b.jump(after, &[]);
+            self.without_line(|b| b.jump(after, &[]));
             self.b.start(block);
             self.statement(statement);
         }
-        self.b.start(after);
+        self.without_line(|b| b.start(after));
+    }
+
+    /// Falling out of a statement belongs to no line, or a debugger would stop in an arm that did not run.
+    fn without_line(&mut self, fall: impl FnOnce(&mut ir::Builder)) {
+        let span = std::mem::take(&mut self.b.span);
+        fall(&mut self.b);
+        self.b.span = span;
     }
 
     fn exit_to(&mut self) -> Exit {
@@ -109,7 +116,7 @@ impl Emitter<'_, '_> {
         self.continues.push(next);
         self.statement(body);
         self.continues.pop();
-        self.b.start(next.block);
+        self.without_line(|b| b.start(next.block));
     }
 
     fn loop_statement(
@@ -120,7 +127,7 @@ impl Emitter<'_, '_> {
         test_first: bool,
         given: ast::LoopHints,
     ) {
-        let (header, after) = (self.b.block(), self.exit_to());
+        let (header, after, span) = (self.b.block(), self.exit_to(), self.b.span);
         let test = |this: &mut Self| {
             if let Some(condition) = condition {
                 let more = this.b.block();
@@ -128,6 +135,7 @@ impl Emitter<'_, '_> {
                 this.b.start(more);
             }
         };
+        let first_op = self.b.body.ops.next_key();
         self.b.start(header);
         if test_first {
             test(self);
@@ -135,6 +143,7 @@ impl Emitter<'_, '_> {
         self.breaks.push(after);
         self.loop_body(body);
         self.breaks.pop();
+        self.b.span = span;
         if let Some(step) = step {
             self.b.span = self.unit[step].span;
             self.unrounded(step);
@@ -145,8 +154,44 @@ impl Emitter<'_, '_> {
         // A loop whose condition is not constant may be assumed to end (C17 6.8.5p6).
         let progress = condition.is_some_and(|condition| self.reads_memory(condition));
         let unroll = given.unroll.map(|count| count.max(1).into());
-        self.b.jump_with(header, &[], LoopHints { progress, unroll, ..LoopHints::default() });
+        let group = given.independent.then(|| self.declare_independent(first_op)).flatten();
+        self.b.jump_with(header, &[], LoopHints { progress, unroll, group, ..LoopHints::default() });
         self.b.start(after.block);
+    }
+
+    /// `#pragma GCC ivdep`: puts the loop's accesses, from `first` on, in a group. The promise does not
+    /// cover the loop's own objects, which the iterations share only because we give them one slot. So
+    /// an access to a slot stays out, and a loop that takes the address of one of its own gets no group.
+    fn declare_independent(&mut self, first: ir::OpId) -> Option<u32> {
+        let body = &mut self.b.body;
+        let is_own = |value| {
+            matches!(body.values[value].kind, ir::ValueKind::Result(op)
+                if op >= first && matches!(body.ops[op].kind, OpKind::Alloca { .. } | OpKind::DynamicAlloca { .. }))
+        };
+        let (mut accesses, mut escapes) = (Vec::new(), false);
+        for (id, op) in body.ops.iter().skip(first.as_u32() as usize) {
+            match op.kind {
+                OpKind::Store { value, .. } if is_own(value) => escapes = true,
+                OpKind::Load { address, access } | OpKind::Store { address, access, .. } => {
+                    let is_element = matches!(
+                        body.defining_op(address),
+                        Some(OpKind::Offset { .. } | OpKind::Load { .. })
+                    );
+                    accesses.extend((is_element && access.is_plain()).then_some(id));
+                }
+                ref kind => {
+                    kind.parts(&mut |part| escapes |= matches!(part, ir::Part::Value(value) if is_own(value)))
+                }
+            }
+        }
+        // Lowering numbers its groups from zero.
+        let group = (!escapes).then_some(!first.as_u32())?;
+        for id in accesses {
+            if let OpKind::Load { access, .. } | OpKind::Store { access, .. } = &mut body.ops[id].kind {
+                access.group.get_or_insert(group);
+            }
+        }
+        Some(group)
     }
 
     fn reads_memory(&self, expr: ExprId) -> bool {
@@ -168,7 +213,7 @@ impl Emitter<'_, '_> {
         self.switches.push(Switch { cases: Vec::new(), default: None, cleanups: self.cleanups.len() });
         self.statement(body);
         self.breaks.pop();
-        self.b.jump(after.block, &[]);
+        self.without_line(|b| b.jump(after.block, &[]));
         self.b.span = span;
         self.b.start(choice);
         let switch = self.switches.pop().expect("it was pushed above");

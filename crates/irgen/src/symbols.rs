@@ -19,10 +19,12 @@ enum Entity {
 pub struct Generator<'a> {
     pub unit: &'a Unit,
     pub names: &'a Interner,
-    pub options: &'a Options,
+    /// As they hold in the current function.
+    pub options: Options,
     pub module: Module,
     pub errors: Vec<Diagnostic>,
     pub alias_types: AliasTypes,
+    pub described: crate::debug::Described,
     pub reducers: HashMap<(ReductionOp, ast::Type), ir::Reducer>,
     symbols: HashMap<Entity, SymbolId>,
     strings: HashMap<(&'a [u8], u32), SymbolId>,
@@ -40,10 +42,11 @@ impl<'a> Generator<'a> {
         Generator {
             unit,
             names,
-            options,
+            options: *options,
             module,
             errors: Vec::new(),
             alias_types: AliasTypes::default(),
+            described: Default::default(),
             reducers: HashMap::new(),
             symbols: HashMap::new(),
             strings: HashMap::new(),
@@ -218,7 +221,11 @@ impl<'a> Generator<'a> {
         if inline_only && (self.module[symbol].is_defined() || !self.is_worth_inlining(function, source)) {
             return;
         }
+        let options = self.options;
+        self.options = options.restricted(function.attributes.strictness);
         let body = Some(Box::new(Emitter::function(self, function, source)));
+        self.options = options;
+        self.describe_function(symbol, id);
         let Some(declared) = self.module[symbol].function_mut() else {
             return self.error(function.span, "the symbol is both a function and a variable");
         };
@@ -284,6 +291,7 @@ impl<'a> Generator<'a> {
             ast::Definition::Tentative => ir::Data::default(),
             ast::Definition::Data(data) => self.data(data),
         };
+        self.describe_static(symbol, id);
         match &mut self.module[symbol].definition {
             Definition::Variable(variable) => {
                 variable.size = variable.size.max(data.bytes.0.len() as u64);
@@ -321,7 +329,10 @@ impl<'a> Generator<'a> {
                 }
                 ast::Address::Label(id) => (self.function(self.label_owners[&id]), Some(id.as_u32())),
             };
-            ir::Relocation { offset: relocation.offset, symbol, label, addend: relocation.addend }
+            let distance = relocation
+                .origin
+                .map(|origin| ir::Distance { origin: origin.as_u32(), size: relocation.size });
+            ir::Relocation { offset: relocation.offset, symbol, label, addend: relocation.addend, distance }
         });
         ir::Data { relocations: relocations.collect(), bytes: ir::Bytes(data.bytes.clone()) }
     }

@@ -73,6 +73,22 @@ pub struct Options {
     pub preferred_vector_width: Option<u32>,
     pub stack_protector: Option<StackProtector>,
     pub stack_probes: bool,
+    /// `-fcf-protection`: for indirect branches, and for returns.
+    pub control_flow_protection: (bool, bool),
+    /// Call other libraries' functions through the GOT.
+    pub no_plt: bool,
+    pub no_red_zone: bool,
+    pub no_tail_calls: bool,
+    pub no_jump_tables: bool,
+    /// An object may be at address zero.
+    pub null_is_valid: bool,
+    /// `-fzero-call-used-regs`, in GCC's words.
+    pub zeroed_registers: Option<&'static str>,
+    pub function_align: Option<u32>,
+    /// Emit DWARF: lines, and whatever else the module describes.
+    pub debug: bool,
+    pub dwarf_version: Option<u32>,
+    pub debug_paths: source::PrefixMap,
     pub function_sections: bool,
     pub data_sections: bool,
     /// Where to look for `libdevice` before `CUDA_HOME`.
@@ -85,12 +101,13 @@ pub struct Options {
 pub fn compile(
     module: &ir::Module,
     name: &str,
+    sources: &source::SourceMap,
     options: &Options,
     output: Output,
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<u8>> {
     run(Machine::Host, name, options, diagnostics, |unit| {
-        export::export(module, unit, options)?;
+        export::export(module, options.debug.then_some(sources), unit, options)?;
         unit.verify(options)?;
         unit.optimize(options.level, options)?;
         unit.emit(output)
@@ -106,7 +123,7 @@ pub fn compile_device(
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<u8>> {
     run(Machine::Nvptx, name, options, diagnostics, |unit| {
-        export::export(module, unit, options)?;
+        export::export(module, None, unit, options)?;
         unit.verify(options)?;
         device::link_libdevice(unit, module, options)?;
         device::internalize(unit, module);

@@ -1,5 +1,6 @@
 // What LLVM's C interface lacks. Each function only forwards; `missing.rs` documents them.
 
+#include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/GlobalValue.h"
 #include "llvm/IR/Metadata.h"
@@ -36,6 +37,7 @@ void pragmacc_implied_features(const char *feature, bool enabled, Visit visit, v
 
 void pragmacc_set_sections(TargetMachine *machine, bool per_function, bool per_variable) {
   machine->Options.UseInitArray = true;
+  machine->Options.EmitCallSiteInfo = machine->getOptLevel() != CodeGenOptLevel::None;
   machine->Options.FunctionSections = per_function;
   machine->Options.DataSections = per_variable;
 }
@@ -51,6 +53,29 @@ LLVMMetadataRef pragmacc_distinct_node(LLVMContextRef context, LLVMMetadataRef *
   if (count > 0)
     node->replaceOperandWith(0, node);
   return wrap(node);
+}
+
+LLVMMetadataRef pragmacc_compile_unit(LLVMDIBuilderRef builder, LLVMMetadataRef file, const char *producer,
+                                      bool optimized, DICompileUnit::DebugEmissionKind kind) {
+  return wrap(unwrap(builder)->createCompileUnit(DISourceLanguageName(dwarf::DW_LANG_C11), unwrap<DIFile>(file),
+                                                 producer, optimized, "", 0, "", kind, 0, false, false,
+                                                 DICompileUnit::DebugNameTableKind::None));
+}
+
+LLVMMetadataRef pragmacc_pointer_type(LLVMDIBuilderRef builder, LLVMMetadataRef to) {
+  return wrap(unwrap(builder)->createPointerType(cast_or_null<DIType>(unwrap(to)), 64));
+}
+
+LLVMMetadataRef pragmacc_variable_range(LLVMDIBuilderRef builder, LLVMMetadataRef count) {
+  return wrap(unwrap(builder)->getOrCreateSubrange(0, unwrap(count)));
+}
+
+LLVMMetadataRef pragmacc_make_distinct(LLVMMetadataRef temporary) {
+  return wrap(MDNode::replaceWithDistinct(TempMDNode(unwrap<MDNode>(temporary))));
+}
+
+void pragmacc_set_members(LLVMMetadataRef record, LLVMMetadataRef members) {
+  unwrap<DICompositeType>(record)->replaceElements(unwrap<MDTuple>(members));
 }
 
 bool pragmacc_asm_diagnostic(LLVMDiagnosticInfoRef diagnostic, uint64_t *cookie) {

@@ -15,7 +15,7 @@ unsafe extern "C" {
     fn pragmacc_cpu_features(cpu: *const c_char, visit: Visit, list: &mut Vec<String>);
     fn pragmacc_implied_features(feature: *const c_char, enabled: bool, visit: Visit, list: &mut Vec<String>);
 
-    /// Also selects `.init_array` over `.ctors`.
+    /// Also selects `.init_array` over `.ctors`, and lets DWARF describe the arguments of calls.
     pub fn pragmacc_set_sections(machine: LLVMTargetMachineRef, per_function: bool, per_variable: bool);
     /// Says that the symbol is defined in the same executable or shared library.
     pub fn pragmacc_set_dso_local(global: LLVMValueRef);
@@ -27,6 +27,21 @@ unsafe extern "C" {
         operands: *mut LLVMMetadataRef,
         count: usize,
     ) -> LLVMMetadataRef;
+    /// A unit of C, without an index of names.
+    pub fn pragmacc_compile_unit(
+        builder: LLVMDIBuilderRef,
+        file: LLVMMetadataRef,
+        producer: *const c_char,
+        optimized: bool,
+        kind: llvm_sys::debuginfo::LLVMDWARFEmissionKind,
+    ) -> LLVMMetadataRef;
+    /// A pointer type that names no address space.
+    pub fn pragmacc_pointer_type(builder: LLVMDIBuilderRef, to: LLVMMetadataRef) -> LLVMMetadataRef;
+    /// An array's range, whose length is in a variable.
+    pub fn pragmacc_variable_range(builder: LLVMDIBuilderRef, count: LLVMMetadataRef) -> LLVMMetadataRef;
+    /// Makes a temporary node permanent, and equal to no other.
+    pub fn pragmacc_make_distinct(temporary: LLVMMetadataRef) -> LLVMMetadataRef;
+    pub fn pragmacc_set_members(record: LLVMMetadataRef, members: LLVMMetadataRef);
     /// Whether the diagnostic is about assembly text, and if so its statement's `srcloc`.
     pub fn pragmacc_asm_diagnostic(diagnostic: LLVMDiagnosticInfoRef, cookie: &mut u64) -> bool;
 }

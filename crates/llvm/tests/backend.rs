@@ -3,10 +3,20 @@
 use std::path::Path;
 use std::process::Command;
 
-use pragmacc_llvm::{Cpu, Level, Options, Output, compile, compile_device};
+use pragmacc_llvm::{Cpu, Level, Options, Output, compile_device};
 use source::{Diagnostics, SourceMap};
 
 type Backend = fn(&ir::Module, &str, &Options, Output, &mut Diagnostics) -> Option<Vec<u8>>;
+
+fn compile(
+    module: &ir::Module,
+    name: &str,
+    options: &Options,
+    output: Output,
+    to: &mut Diagnostics,
+) -> Option<Vec<u8>> {
+    pragmacc_llvm::compile(module, name, &SourceMap::new(), options, output, to)
+}
 
 /// The output, or the rendered diagnostics.
 fn build(backend: Backend, text: &str, options: &Options, output: Output) -> Result<Vec<u8>, String> {

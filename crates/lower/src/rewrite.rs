@@ -34,10 +34,13 @@ impl<'s> Rewriter<'s> {
 
     pub fn map(&mut self, from: Value, to: Value) {
         self.values.insert(from, to);
+        let held = self.source.variables.range((from, ir::debug::LocalId::from_u32(0))..);
+        let held = held.take_while(|(address, _)| *address == from);
+        self.b.body.variables.extend(held.map(|&(_, local)| (to, local)));
     }
 
     pub fn map_results(&mut self, op: OpId, results: impl IntoIterator<Item = Value>) {
-        self.values.extend(self.source.ops[op].results().zip(results));
+        self.source.ops[op].results().zip(results).for_each(|(from, to)| self.map(from, to));
     }
 
     /// Emits `kind` with the result types of the source op `op`, in its place.
@@ -72,7 +75,7 @@ pub trait Lowering<'s> {
         let rewriter = self.rewriter();
         let (source, span) = (rewriter.source, rewriter.b.span);
         let blocks = &source.regions[region];
-        rewriter.values.extend(source.arguments(region).iter().copied().zip(arguments.iter().copied()));
+        source.arguments(region).iter().zip(arguments).for_each(|(&from, &to)| rewriter.map(from, to));
         for &block in &blocks[1..] {
             let copy = rewriter.b.block();
             rewriter.b.body.blocks[copy].label = source.blocks[block].label;

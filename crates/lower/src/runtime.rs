@@ -33,6 +33,7 @@ pub fn struct_data<T>(numbers: &[(usize, &[u8])], pointers: &[(usize, SymbolId)]
         bytes[offset..][..number.len()].copy_from_slice(number);
     }
     let relocation = |&(offset, symbol): &(usize, SymbolId)| Relocation {
+        distance: None,
         offset: offset as u64,
         symbol,
         label: None,

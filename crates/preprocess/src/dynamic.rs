@@ -90,9 +90,9 @@ impl Preprocessor<'_> {
         let string = |text: &str| (TokenKind::String, quote(text.as_bytes()));
         let file = || self.map.position(name.span).map_or("", |position| position.file);
         let (kind, text) = match dynamic {
-            Dynamic::File => string(file()),
+            Dynamic::File => string(&self.options.macro_paths.apply(file())),
             Dynamic::FileName => string(file().rsplit('/').next().unwrap_or_default()),
-            Dynamic::BaseFile => string(&self.main_file_name),
+            Dynamic::BaseFile => string(&self.options.macro_paths.apply(&self.main_file_name)),
             Dynamic::Line => number(self.map.position(name.span).map_or(0, |position| position.line).into()),
             Dynamic::IncludeLevel => number(self.files.len().saturating_sub(1) as u64),
             Dynamic::Counter => {

@@ -77,6 +77,8 @@ pub struct Options {
     pub target_macros: Vec<String>,
     /// `-D` and `-U`, in order.
     pub macros: Vec<MacroFlag>,
+    /// `-fmacro-prefix-map`.
+    pub macro_paths: source::PrefixMap,
     /// `-include`.
     pub includes: Vec<PathBuf>,
     /// The value of `_OPENMP`, when OpenMP is on.

@@ -6,6 +6,7 @@
 mod diagnostic;
 mod interner;
 mod map;
+mod paths;
 mod policy;
 mod render;
 mod span;
@@ -13,5 +14,6 @@ mod span;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use interner::{Interner, Symbol};
 pub use map::{FileId, Position, SourceMap};
+pub use paths::PrefixMap;
 pub use policy::{WarningLevel, WarningPolicy};
 pub use span::Span;

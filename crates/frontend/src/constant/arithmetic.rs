@@ -20,7 +20,7 @@ impl Evaluator<'_> {
                 _ => return None,
             },
             Value::Address(..) => true,
-            Value::Bytes(_) => return None,
+            Value::Bytes(_) | Value::Distance(..) => return None,
         })
     }
 
@@ -59,6 +59,11 @@ impl Evaluator<'_> {
             }
             (Value::Integer(number), _) => Value::Integer(wrap(number, representation(types, to)?)),
             (Value::Real(real), _) => Value::Integer(real.to_integer(types.integer(to)?)),
+            (distance @ Value::Distance(..), TypeKind::Int(_))
+                if types.size_of(to) <= types.size_of(from) =>
+            {
+                distance
+            }
             (address, _) => (representation(types, to)?.bits == 64).then_some(address)?,
         })
     }
@@ -103,6 +108,12 @@ impl Evaluator<'_> {
             (BinaryOp::Subtract, Value::Address(a, x), Value::Address(b, y)) if a == b => {
                 Value::Integer(wrap(x.wrapping_sub(y).into(), self.unit.types.integer(ty)?))
             }
+            (
+                BinaryOp::Subtract,
+                Value::Address(Address::Label(a), x),
+                Value::Address(Address::Label(b), y),
+            ) => Value::Distance(a, x.wrapping_sub(y), b),
+            (BinaryOp::Divide, distance @ Value::Distance(..), Value::Integer(1)) => distance,
             _ => return None,
         })
     }

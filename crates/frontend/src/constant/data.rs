@@ -26,7 +26,7 @@ fn erase(data: &mut StaticData, offset: u64, size: u64) {
     let len = data.bytes.len() as u64;
     if offset < len {
         data.bytes[offset as usize..(offset + size).min(len) as usize].fill(0);
-        let first = data.relocations.partition_point(|relocation| relocation.offset + 8 <= offset);
+        let first = data.relocations.partition_point(|relocation| relocation.end() <= offset);
         let end = data.relocations.partition_point(|relocation| relocation.offset < offset + size);
         data.relocations.drain(first..end.max(first));
     }
@@ -41,7 +41,7 @@ fn bytes_mut(data: &mut StaticData, offset: u64, size: usize) -> &mut [u8] {
 }
 
 fn relocate(data: &mut StaticData, relocation: Relocation) {
-    bytes_mut(data, relocation.offset, 8);
+    bytes_mut(data, relocation.offset, relocation.size.into());
     let index = data.relocations.partition_point(|other| other.offset < relocation.offset);
     data.relocations.insert(index, relocation);
 }
@@ -51,7 +51,7 @@ fn is_zero(value: &Value) -> bool {
         Value::Integer(number) => *number == 0,
         Value::Real(real) => real.bits == 0,
         Value::Complex(parts) => parts.iter().all(is_zero),
-        Value::Address(..) => false,
+        Value::Address(..) | Value::Distance(..) => false,
         Value::Bytes(data) => data.relocations.is_empty() && data.bytes.iter().all(|&byte| byte == 0),
     }
 }
@@ -144,7 +144,12 @@ impl Evaluator<'_> {
                     && self.write(data, offset + size as u64 / 2, None, part, imaginary);
             }
             (Value::Address(target, addend), _) if size == 8 && bits.is_none() => {
-                relocate(data, Relocation { offset, target, addend });
+                relocate(data, Relocation { offset, target, addend, origin: None, size: 8 });
+                return true;
+            }
+            (Value::Distance(label, addend, origin), _) if size <= 8 && bits.is_none() => {
+                let (target, origin) = (Address::Label(label), Some(origin));
+                relocate(data, Relocation { offset, target, addend, origin, size: size as u8 });
                 return true;
             }
             (Value::Bytes(inner), _) => {
@@ -176,14 +181,12 @@ impl Evaluator<'_> {
     /// The value of type `ty` at an offset.
     pub(super) fn read(&self, data: &StaticData, offset: u64, ty: Type) -> Option<Value> {
         let size = self.unit.types.size_of(ty)?;
-        let first = data.relocations.partition_point(|relocation| relocation.offset + 8 <= offset);
+        let first = data.relocations.partition_point(|relocation| relocation.end() <= offset);
         let end = data.relocations.partition_point(|relocation| relocation.offset < offset + size);
         let relocations = data.relocations.get(first..end)?;
         let bytes = data.bytes.get(offset as usize..).unwrap_or_default();
         let bytes = &bytes[..bytes.len().min(size as usize)];
-        if relocations
-            .iter()
-            .any(|relocation| relocation.offset < offset || relocation.offset + 8 > offset + size)
+        if relocations.iter().any(|relocation| relocation.offset < offset || relocation.end() > offset + size)
         {
             return None;
         }
@@ -198,7 +201,9 @@ impl Evaluator<'_> {
                 self.read(data, offset, part)?,
                 self.read(data, offset + size / 2, part)?,
             ]))),
-            (TypeKind::Pointer(_) | TypeKind::Int(_), [relocation]) if size == 8 => {
+            (TypeKind::Pointer(_) | TypeKind::Int(_), [relocation])
+                if size == 8 && relocation.origin.is_none() =>
+            {
                 Some(Value::Address(relocation.target, relocation.addend))
             }
             (_, []) => {

@@ -24,6 +24,8 @@ pub(super) struct Evaluator<'a> {
     /// `_Float16` is computed as `float`.
     pub(super) has_excess_precision: bool,
     is_required: bool,
+    /// `__builtin_constant_p` cannot wait for the optimiser.
+    pub(super) is_final: bool,
     lookups: Cell<u32>,
 }
 
@@ -43,6 +45,7 @@ impl<'a> Evaluator<'a> {
             facts: &parser.variable_facts,
             has_excess_precision: !parser.options.half_evaluates_as_half,
             is_required,
+            is_final: is_required,
             lookups: Cell::new(0),
         }
     }
@@ -199,7 +202,7 @@ impl<'a> Evaluator<'a> {
         let truth = |holds: bool| Value::Integer(holds.into());
         Some(match (builtin, arguments) {
             (Builtin::Expect, &[value, expected]) => self.value(expected).and_then(|_| self.value(value))?,
-            (Builtin::IsConstant, &[value]) if self.is_required => truth(self.value(value).is_some()),
+            (Builtin::IsConstant, &[value]) if self.is_final => truth(self.value(value).is_some()),
             (Builtin::Complex, &[real, imaginary]) => {
                 Value::Complex(Box::new([self.value(real)?, self.value(imaginary)?]))
             }

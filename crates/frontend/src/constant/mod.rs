@@ -25,6 +25,8 @@ pub(crate) enum Value {
     Real(Real),
     Complex(Box<[Value; 2]>),
     Address(Address, i64),
+    /// The first label's address, plus the number, minus the second's.
+    Distance(ast::LabelId, i64, ast::LabelId),
     /// A struct, union, vector or the characters of a string.
     Bytes(StaticData),
 }
@@ -129,6 +131,16 @@ impl Parser<'_> {
             Value::Integer(number) => Some(number),
             _ => None,
         })
+    }
+
+    /// Like [`Self::fold_integer`], where only a constant will do.
+    pub(crate) fn fold_integer_finally(&self, value: ExprId) -> Option<i128> {
+        let mut evaluator = self.evaluator(false);
+        evaluator.is_final = true;
+        match evaluator.value(value)? {
+            Value::Integer(number) if self.is_integer(self.type_of(value)) => Some(number),
+            _ => None,
+        }
     }
 
     /// A `Constant` in place of the value, if it is a number that can be computed now.

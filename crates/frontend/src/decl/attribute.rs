@@ -1,6 +1,6 @@
 //! GNU and C23 attributes.
 
-use ast::{FloatKind, FunctionId, Type, TypeKind, Visibility};
+use ast::{FloatKind, FunctionId, Strictness, Type, TypeKind, Visibility};
 use preprocess::TokenKind;
 use source::{Span, Symbol};
 
@@ -35,6 +35,7 @@ pub(crate) enum Attribute {
     Mode(Symbol),
     Noinline,
     Noreturn,
+    Optimize(Strictness),
     Packed,
     Pure,
     ReturnsTwice,
@@ -209,20 +210,6 @@ fn without_underscores(name: &str) -> &str {
     name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
 }
 
-/// Whether an option of `optimize` defines what would otherwise be undefined or unspecified.
-pub(crate) fn changes_meaning(options: &str) -> bool {
-    let defining = [
-        "wrapv",
-        "trapv",
-        "no-strict-aliasing",
-        "no-strict-overflow",
-        "no-delete-null-pointer-checks",
-        "fp-contract=off",
-        "rounding-math",
-    ];
-    options.split(',').any(|option| defining.contains(&option.trim().trim_start_matches("-f")))
-}
-
 pub(crate) fn visibility_named(name: &str) -> Option<Visibility> {
     match name {
         "default" => Some(Visibility::Default),
@@ -344,18 +331,38 @@ impl Parser<'_> {
     }
 
     fn optimize_arguments(&mut self) -> Parsed<Option<Attribute>> {
+        let mut strictness = Strictness::default();
         loop {
             let span = self.token.span;
             if !self.eat(TokenKind::Number) {
-                let option = self.plain_string()?;
-                if changes_meaning(&option) {
-                    self.error(span, format!("the 'optimize' attribute is not implemented for '{option}'"));
-                }
+                let options = self.plain_string()?;
+                strictness |= self.strictness(&options, span);
             }
             if !self.eat(TokenKind::Comma) {
-                return Ok(None);
+                return Ok(Some(Attribute::Optimize(strictness)));
             }
         }
+    }
+
+    /// Of the options of `optimize`, only those count that define what would be undefined or unspecified.
+    pub(crate) fn strictness(&mut self, options: &str, span: Span) -> Strictness {
+        let mut strictness = Strictness::default();
+        for option in options.split(',').map(|option| option.trim().trim_start_matches("-f")) {
+            match option {
+                "wrapv" | "no-strict-overflow" => strictness.wraps = true,
+                "no-strict-aliasing" => strictness.aliases_freely = true,
+                "fp-contract=off" => strictness.never_fuses = true,
+                "no-fast-math"
+                | "no-finite-math-only"
+                | "no-associative-math"
+                | "no-unsafe-math-optimizations" => strictness.no_fast_math = true,
+                "trapv" | "no-delete-null-pointer-checks" | "rounding-math" => {
+                    self.error(span, format!("'optimize' is not implemented for '{option}'"))
+                }
+                _ => {}
+            }
+        }
+        strictness
     }
 
     fn target_arguments(&mut self) -> Parsed<Option<Attribute>> {

@@ -313,6 +313,7 @@ impl Parser<'_> {
                 Attribute::Malloc => to.malloc = true,
                 Attribute::Noinline => to.noinline = true,
                 Attribute::Noreturn => to.noreturn = true,
+                Attribute::Optimize(strictness) => to.strictness |= strictness,
                 Attribute::Pure => to.pure = true,
                 Attribute::ReturnsTwice => to.returns_twice = true,
                 Attribute::Target(list) => to.target = Some(list),

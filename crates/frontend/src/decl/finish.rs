@@ -1,6 +1,8 @@
 //! What can only be settled at the end of the translation unit.
 
-use ast::{ArrayLength, Definition, ExprKind, FunctionId, Linkage, Node, Storage, TypeKind, VariableId};
+use ast::{
+    ArrayLength, Definition, ExprKind, Function, FunctionId, Linkage, Node, Storage, TypeKind, VariableId,
+};
 use hashbrown::HashSet;
 use source::{Span, Symbol};
 
@@ -116,6 +118,9 @@ impl Parser<'_> {
                     true => facts.is_defined_extern_inline && !facts.has_plain_inline,
                     false => !facts.has_external_declaration,
                 };
+            if inline_only && facts.is_used {
+                self.check_argument_packs(id);
+            }
             if inline_only && self.calls_own_symbol(id) {
                 self.unit.functions[id].body = None;
             } else {
@@ -136,6 +141,32 @@ impl Parser<'_> {
             if !facts.is_used && !is_kept && !attributes.inline {
                 self.warn(span, "unused-function", format!("'{}' is defined but not used", self.name(name)));
             }
+        }
+    }
+
+    /// A body that forwards its variadic arguments is not used. That is right only where a library has the
+    /// function too.
+    fn check_argument_packs(&mut self, id: FunctionId) {
+        let Function { name, span, body: Some(ast::Body { statement, .. }), .. } = self.unit[id] else {
+            return;
+        };
+        if self.map.is_system_header(span) || self.library_type(name).is_some() {
+            return;
+        }
+        let mut pack = None;
+        self.unit.walk(Node::Stmt(statement), &mut |node| {
+            if let Node::Expr(expr) = node
+                && let ExprKind::Builtin { builtin: ast::Builtin::VaArgPack, .. } = self.unit[expr].kind
+            {
+                pack = Some(self.unit[expr].span);
+            }
+            pack.is_none()
+        });
+        if let Some(span) = pack {
+            self.error(
+                span,
+                "'__builtin_va_arg_pack' is implemented only in the system's wrappers of library functions",
+            );
         }
     }
 

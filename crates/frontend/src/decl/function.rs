@@ -57,6 +57,8 @@ impl Parser<'_> {
         let function = &mut self.unit.functions[id];
         function.span = span;
         function.attributes.target = function.attributes.target.or(self.pragmas.target);
+        function.attributes.strictness |= self.pragmas.strictness;
+        function.attributes.strictness.never_fuses |= self.pragmas.never_fuses;
         let is_variadic =
             self.unit.types.signature(declaration.ty).is_some_and(|signature| signature.variadic);
         let mut state = FunctionState { id, result, is_variadic, jumps: Jumps::default(), name_string: None };

@@ -183,7 +183,7 @@ impl Parser<'_> {
 
     pub(crate) fn required_integer(&mut self, expr: ExprId, what: &str) -> Option<i128> {
         let expr = self.value(expr);
-        let value = self.fold_integer(expr);
+        let value = self.fold_integer_finally(expr);
         if value.is_none() && !self.contains_error(expr) {
             self.error(self.span_of(expr), format!("{what} must be an integer constant"));
         }

@@ -75,7 +75,11 @@ fn check_variable(variable: &Variable) -> Checked {
     let mut end = 0;
     for relocation in &data.relocations {
         require(relocation.offset >= end, "relocations must be in order and apart")?;
-        end = relocation.offset.saturating_add(8);
+        end = relocation.offset.saturating_add(relocation.ty().size());
+        require(
+            relocation.distance.is_none_or(|distance| matches!(distance.size, 1 | 2 | 4 | 8)),
+            "no such size",
+        )?;
     }
     let length = data.bytes.0.len() as u64;
     require(end <= length && length <= variable.size, "the data does not fit")

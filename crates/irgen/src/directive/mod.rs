@@ -132,6 +132,7 @@ impl Emitter<'_, '_> {
     }
 
     fn bind(&mut self, variable: VariableId, address: Address) {
+        self.describe(variable, address.pointer, self.b.span, None);
         self.directives.hidden.push((variable, self.bindings.insert(variable, Binding::Memory(address))));
     }
 

@@ -69,10 +69,18 @@ impl Exporter<'_> {
         if options.stack_probes {
             list.push(self.text_attribute("probe-stack", "inline-asm"));
         }
+        let texts = [
+            ("disable-tail-calls", options.no_tail_calls.then_some("true")),
+            ("no-jump-tables", options.no_jump_tables.then_some("true")),
+            ("zero-call-used-regs", options.zeroed_registers),
+        ];
+        list.extend(texts.iter().filter_map(|&(key, value)| Some(self.text_attribute(key, value?))));
         let width = options.preferred_vector_width;
         list.extend(width.map(|bits| self.text_attribute("prefer-vector-width", &bits.to_string())));
         let flags = [
             ("optsize", matches!(options.level, Level::Os | Level::Oz)),
+            ("noredzone", options.no_red_zone),
+            ("null_pointer_is_valid", options.null_is_valid),
             ("minsize", options.level == Level::Oz),
             ("ssp", options.stack_protector == Some(StackProtector::Arrays)),
             ("sspstrong", options.stack_protector == Some(StackProtector::Strong)),
@@ -107,6 +115,7 @@ impl Exporter<'_> {
             ("inlinehint", attributes.inlining == Inlining::Hint),
             ("alwaysinline", attributes.inlining == Inlining::Always),
             ("noinline", never_inline),
+            ("nonlazybind", self.options.no_plt && !self.on_device && function.body.is_none()),
         ];
         let mut list: Vec<_> =
             flags.iter().filter(|(_, set)| *set).map(|(name, _)| self.attribute(name, 0)).collect();

@@ -23,11 +23,16 @@ pub struct Function<'a, 'm> {
     /// so each use takes its own.
     pub fields: HashMap<Value, (LLVMValueRef, u32)>,
     last_alloca: LLVMValueRef,
+    /// The source's variables, by their addresses.
+    variables: HashMap<Value, Vec<super::debug::Declaration>>,
 }
 
 pub fn export<'m>(exporter: &mut Exporter<'m>, id: ir::SymbolId, body: &'m Body) -> Result<()> {
     exporter.metadata.groups.clear();
+    let (symbol, start) = (exporter.symbols[id], exporter.ir[id].span);
+    let variables = exporter.debug.as_mut().map(|debug| debug.begin_function(id, symbol, body));
     let mut function = Function {
+        variables: variables.unwrap_or_default(),
         builder: exporter.builder,
         exporter,
         body,
@@ -36,7 +41,8 @@ pub fn export<'m>(exporter: &mut Exporter<'m>, id: ir::SymbolId, body: &'m Body)
         fields: HashMap::new(),
         last_alloca: null_mut(),
     };
-    function.create_blocks(function.exporter.symbols[id]);
+    function.locate(None);
+    function.create_blocks(symbol);
     for (value, data) in body.values.iter() {
         if let ValueKind::Label(label) = data.kind {
             // A dead value may name a label that is gone.
@@ -44,17 +50,48 @@ pub fn export<'m>(exporter: &mut Exporter<'m>, id: ir::SymbolId, body: &'m Body)
             function.define(value, address.unwrap_or_else(|| function.exporter.constant(data.ty, 1)));
         }
     }
+    let mut in_prologue = true;
     for &block in &body.regions[Body::ROOT] {
         // SAFETY: valid handles.
         unsafe { LLVMPositionBuilderAtEnd(function.builder, function.block(block)) };
+        function.declare_variables(body.blocks[block].arguments.iter().copied());
         for op in body.blocks[block].ops.iter().map(|&op| &body.ops[op]) {
-            if op.kind.is_terminator() { function.terminator(op)? } else { function.op(op)? }
+            // A debugger stops at a function's first instruction that has a place. A call must have one.
+            let (is_call, is_slot) =
+                (matches!(op.kind, OpKind::Call { .. }), matches!(op.kind, OpKind::Alloca { .. }));
+            in_prologue &= is_slot || (op.span == start && !is_call && !op.kind.is_terminator());
+            function.locate((is_call || !(in_prologue || is_slot || op.span.is_none())).then_some(op.span));
+            if op.kind.is_terminator() {
+                function.terminator(op)?;
+            } else {
+                function.op(op)?;
+                function.declare_variables(op.results());
+            }
         }
     }
     Ok(())
 }
 
 impl Function<'_, '_> {
+    /// Sets the place of the next instructions.
+    fn locate(&mut self, span: Option<source::Span>) {
+        if let Some(debug) = &mut self.exporter.debug {
+            let location = span.map_or(null_mut(), |span| debug.location(span));
+            // SAFETY: valid handles.
+            unsafe { LLVMSetCurrentDebugLocation2(self.builder, location) }
+        }
+    }
+
+    fn declare_variables(&self, addresses: impl Iterator<Item = Value>) {
+        let Some(debug) = &self.exporter.debug else { return };
+        for address in addresses {
+            for &declaration in self.variables.get(&address).into_iter().flatten() {
+                // SAFETY: valid handles.
+                debug.declare(declaration, self.value(address), unsafe { LLVMGetInsertBlock(self.builder) });
+            }
+        }
+    }
+
     fn create_blocks(&mut self, function: LLVMValueRef) {
         let body = self.body;
         for (position, &id) in body.regions[Body::ROOT].iter().enumerate() {

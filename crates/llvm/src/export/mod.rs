@@ -9,6 +9,7 @@
 mod asm;
 mod attributes;
 mod body;
+mod debug;
 mod metadata;
 mod ops;
 mod symbols;
@@ -38,11 +39,18 @@ struct Exporter<'a> {
     signatures: HashMap<ir::SignatureId, std::rc::Rc<types::Signature>>,
     labels: HashMap<u32, LLVMValueRef>,
     metadata: metadata::Cache,
+    debug: Option<debug::Debug<'a>>,
     /// The attributes that every defined function has.
     common_attributes: Vec<LLVMAttributeRef>,
 }
 
-pub fn export(ir: &ir::Module, unit: &Unit, options: &Options) -> Result<()> {
+/// With `sources`, it adds debug information.
+pub fn export(
+    ir: &ir::Module,
+    sources: Option<&source::SourceMap>,
+    unit: &Unit,
+    options: &Options,
+) -> Result<()> {
     let mut exporter = Exporter {
         ir,
         options,
@@ -55,6 +63,7 @@ pub fn export(ir: &ir::Module, unit: &Unit, options: &Options) -> Result<()> {
         signatures: HashMap::new(),
         labels: HashMap::new(),
         metadata: metadata::Cache::new(unit.context, ir),
+        debug: sources.map(|sources| debug::Debug::new(ir, sources, unit, options)),
         common_attributes: Vec::new(),
     };
     exporter.common_attributes = exporter.attributes_from_options();
@@ -66,6 +75,9 @@ pub fn export(ir: &ir::Module, unit: &Unit, options: &Options) -> Result<()> {
     }
     exporter.define_variables(&globals)?;
     exporter.finish_module();
+    if let Some(debug) = exporter.debug.take() {
+        debug.finish(&globals);
+    }
     Ok(())
 }
 

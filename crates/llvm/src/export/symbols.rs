@@ -32,7 +32,7 @@ fn pieces(variable: &Variable) -> Vec<Piece<'_>> {
             pieces.push(Piece::Zeros(next - done.max(stored)));
         }
         pieces.extend(relocation.map(Piece::Address));
-        done = next + Type::PTR.size();
+        done = next + relocation.map_or(0, |relocation| relocation.ty().size());
     }
     pieces
 }
@@ -83,7 +83,11 @@ impl Exporter<'_> {
             for attribute in attributes {
                 LLVMAddAttributeAtIndex(global, LLVMAttributeFunctionIndex, attribute);
             }
-            if let Some(align) = function.attributes.align {
+            if let Some(align) = function
+                .attributes
+                .align
+                .or(self.options.function_align.filter(|_| symbol.is_defined() && !self.on_device))
+            {
                 LLVMSetAlignment(global, align);
             }
             if function.attributes.kernel && self.on_device {
@@ -97,7 +101,7 @@ impl Exporter<'_> {
         let piece_type = |piece: &Piece| match piece {
             Piece::Bytes(bytes) => self.bytes_type(bytes.len() as u64),
             Piece::Zeros(size) => self.bytes_type(*size),
-            Piece::Address(_) => self.ty(Type::PTR),
+            Piece::Address(relocation) => self.ty(relocation.ty()),
         };
         let mut types: Vec<_> = pieces(variable).iter().map(piece_type).collect();
         let space = if variable.space == Space::Block { SHARED_ADDRESS_SPACE } else { 0 };
@@ -243,7 +247,11 @@ impl Exporter<'_> {
                         None => self.symbols[relocation.symbol],
                     };
                     let mut addend = self.constant(Type::I64, (relocation.addend as u64).into());
-                    LLVMConstGEP2(self.ty(Type::I8), base, &mut addend, 1)
+                    let address = LLVMConstGEP2(self.ty(Type::I8), base, &mut addend, 1);
+                    let Some(distance) = relocation.distance else { return Ok(address) };
+                    let [to, from] = [address, self.label(distance.origin, owner.span)?]
+                        .map(|address| LLVMConstPtrToInt(address, self.ty(Type::I64)));
+                    LLVMConstTruncOrBitCast(LLVMConstSub(to, from), self.ty(relocation.ty()))
                 }
             })
         }
@@ -269,11 +277,21 @@ impl Exporter<'_> {
             for text in &self.ir.assembly {
                 LLVMAppendModuleInlineAsm(self.module, text.as_ptr().cast(), text.len());
             }
-            let flags: &[&str] =
-                if self.options.shared_library { &["PIC Level"] } else { &["PIC Level", "PIE Level"] };
-            for name in flags {
-                let (behavior, level) =
-                    (LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorError, self.constant(Type::I32, 2));
+            let options = self.options;
+            let flags = [
+                ("PIC Level", 2, true),
+                ("PIE Level", 2, !options.shared_library),
+                ("cf-protection-branch", 1, options.control_flow_protection.0),
+                ("cf-protection-return", 1, options.control_flow_protection.1),
+                ("RtLibUseGOT", 1, options.no_plt),
+                ("Dwarf Version", options.dwarf_version.unwrap_or(5), options.debug),
+                ("Debug Info Version", llvm_sys::debuginfo::LLVMDebugMetadataVersion(), options.debug),
+            ];
+            for (name, value, _) in flags.into_iter().filter(|&(_, _, is_set)| is_set) {
+                let (behavior, level) = (
+                    LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorError,
+                    self.constant(Type::I32, value.into()),
+                );
                 LLVMAddModuleFlag(
                     self.module,
                     behavior,
