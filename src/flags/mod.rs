@@ -202,9 +202,9 @@ fn complete(options: &mut Options) -> Result<(), String> {
 }
 
 fn version() -> String {
-    // Meson chooses GCC's command line for a compiler whose version names the Free Software Foundation.
+    // Build scripts choose GCC's flags if they find these words: Meson the Foundation, and zlib the command.
     let dialect =
-        format!("It takes the flags and the C dialect of the Free Software Foundation's GCC {GCC_VERSION}.");
+        format!("It takes the flags and the C dialect of the Free Software Foundation's gcc {GCC_VERSION}.");
     format!("pragmacc {} ({})\n{dialect}\n", env!("CARGO_PKG_VERSION"), host::TRIPLE)
 }
 

@@ -74,6 +74,12 @@ pub enum Builtin {
     BuildVector,
     /// A target instruction, by its name in the back end.
     Target(Symbol),
+    /// `(value, pointer)`: a store that need not stay in the caches.
+    StreamStore,
+    /// `()`
+    CpuInit,
+    /// `()`: whether the CPU has the feature with this number in libgcc's table.
+    CpuSupports(u8),
     Atomic(AtomicOperation),
 }
 

@@ -19,6 +19,8 @@ record! {
         /// A power of two.
         pub align: u32,
         pub volatile: bool,
+        /// The data need not stay in the caches.
+        pub streaming: bool,
         pub ordering: Ordering,
         /// Without a tag, the access may alias anything.
         pub tag: Option<AliasTag>,

@@ -144,6 +144,11 @@ impl Generator<'_> {
                 for field in &self.unit.types.records[id].fields {
                     let offset = offset + field.offset;
                     match field.bits {
+                        // In a union, GCC takes it for the smallest integer that holds it, even without any bits.
+                        Some(bits) if self.unit.types.records[id].is_union => {
+                            let ty = ir::Type::int(8 * bit_field_bytes(bits).next_power_of_two());
+                            scalars.push(LayoutScalar { offset, ty });
+                        }
                         Some(bits) => {
                             self.collect_elements(Type::CHAR, bit_field_bytes(bits).into(), offset, scalars)
                         }

@@ -123,6 +123,12 @@ impl Cpu {
         self.features.get(feature) == Some(&true)
     }
 
+    /// A feature of `other` that this CPU lacks: the one that brings the most others with it.
+    pub(crate) fn lacks(&self, other: &Cpu) -> Option<String> {
+        let lacking = other.features.keys().filter(|name| other.has(name) && !self.has(name));
+        lacking.max_by_key(|name| missing::implied_features(name, true).len()).cloned()
+    }
+
     /// The size of the widest vector registers.
     pub fn vector_bytes(&self) -> u64 {
         [("avx512f", 64), ("avx", 32)]

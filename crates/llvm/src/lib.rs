@@ -108,7 +108,10 @@ pub fn compile(
 ) -> Option<Vec<u8>> {
     run(Machine::Host, name, options, diagnostics, |unit| {
         export::export(module, options.debug.then_some(sources), unit, options)?;
-        unit.verify(options)?;
+        // Only LLVM knows the types of its instructions, which a program can name.
+        let is_instruction = &mut |kind: &ir::OpKind| matches!(kind, ir::OpKind::Target { .. });
+        let mut bodies = module.symbols().filter_map(|(_, symbol)| symbol.body());
+        unit.verify(options.verify || bodies.any(|body| body.any(ir::Body::ROOT, is_instruction)))?;
         unit.optimize(options.level, options)?;
         unit.emit(output)
     })
@@ -124,7 +127,7 @@ pub fn compile_device(
 ) -> Option<Vec<u8>> {
     run(Machine::Nvptx, name, options, diagnostics, |unit| {
         export::export(module, None, unit, options)?;
-        unit.verify(options)?;
+        unit.verify(options.verify)?;
         device::link_libdevice(unit, module, options)?;
         device::internalize(unit, module);
         unit.optimize(Level::O3, &Options { vectorize_loops: Some(false), ..Options::default() })?;

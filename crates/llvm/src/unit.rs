@@ -168,8 +168,8 @@ impl Unit {
         list
     }
 
-    pub fn verify(&self, options: &Options) -> Result<()> {
-        if !options.verify && !cfg!(debug_assertions) {
+    pub fn verify(&self, is_needed: bool) -> Result<()> {
+        if !is_needed && !cfg!(debug_assertions) {
             return Ok(());
         }
         let mut message = null_mut();

@@ -5,6 +5,7 @@ mod floating;
 mod library;
 mod special;
 mod table;
+mod target;
 mod vector;
 
 use ast::{BinaryOp, Builtin, ExprId, ExprKind, FloatKind, Qualifiers, Type, TypeKind};
@@ -273,6 +274,13 @@ impl Parser<'_> {
                 };
                 node(self, builtin, "pu", 0)?
             }
+            Kind::Instruction(name, letters) => {
+                let name = self.intern(name);
+                node(self, Builtin::Target(name), letters, usize::MAX)?
+            }
+            Kind::StreamStore => self.stream_store(call)?,
+            Kind::Cpu { is_test: true } => self.cpu_supports(call)?,
+            Kind::Cpu { is_test: false } => node(self, Builtin::CpuInit, "v", 0)?,
             Kind::Shuffle => self.shuffle(call)?,
             Kind::ShuffleConstant => self.shuffle_constant(call)?,
             Kind::Line | Kind::File | Kind::Function => {

@@ -15,6 +15,7 @@ impl Parser<'_> {
             Special::Offsetof => self.offsetof(start),
             Special::TypesCompatible => self.types_compatible(start),
             Special::ChooseExpr => self.choose_expression(start),
+            Special::Target => self.target_instruction(start),
             Special::ConvertVector => {
                 let vector = self.assignment_expression()?;
                 self.expect(TokenKind::Comma)?;

@@ -12,6 +12,7 @@ pub(super) enum Special {
     TypesCompatible,
     ChooseExpr,
     ConvertVector,
+    Target,
 }
 
 /// A builtin of the `__atomic` and `__sync` families.
@@ -98,6 +99,12 @@ pub(super) enum Kind {
     Frame {
         is_return_address: bool,
     },
+    /// The back end's name for it, and its signature.
+    Instruction(&'static str, &'static str),
+    StreamStore,
+    Cpu {
+        is_test: bool,
+    },
     Shuffle,
     ShuffleConstant,
     Line,
@@ -153,6 +160,15 @@ fn plain(name: &str) -> Option<Kind> {
         "types_compatible_p" => Special(self::Special::TypesCompatible),
         "choose_expr" => Special(self::Special::ChooseExpr),
         "convertvector" => Special(self::Special::ConvertVector),
+        "target" => Special(self::Special::Target),
+        "nontemporal_store" => StreamStore,
+        "ia32_pause" => Instruction("x86.sse2.pause", "v"),
+        "ia32_rdtsc" => Instruction("x86.rdtsc", "Q"),
+        "ia32_sfence" => Instruction("x86.sse.sfence", "v"),
+        "ia32_lfence" => Instruction("x86.sse2.lfence", "v"),
+        "ia32_mfence" => Instruction("x86.sse2.mfence", "v"),
+        "cpu_init" => Cpu { is_test: false },
+        "cpu_supports" => Cpu { is_test: true },
         "va_start" | "c23_va_start" => VaStart,
         "expect_with_probability" => ExpectWithProbability,
         "constant_p" => IsConstant,

@@ -77,6 +77,9 @@ impl Cache {
             });
             self.attach(instruction, "tbaa", node);
         }
+        if access.streaming {
+            self.attach(instruction, "nontemporal", self.node(&mut [self.integer(32, 1)]));
+        }
         if let Some(group) = access.group {
             let group = self.group(group);
             self.attach(instruction, "llvm.access.group", group);

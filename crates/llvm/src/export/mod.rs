@@ -67,6 +67,7 @@ pub fn export(
         common_attributes: Vec::new(),
     };
     exporter.common_attributes = exporter.attributes_from_options();
+    exporter.check_features()?;
     let globals = exporter.declare_symbols()?;
     for (id, symbol) in ir.symbols() {
         if let Some(body) = symbol.body() {

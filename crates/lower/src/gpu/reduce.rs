@@ -19,8 +19,14 @@ use crate::rewrite::Lowering;
 /// Values move between threads as 32-bit words.
 const WORD: u64 = 4;
 /// An access that bypasses the cache that a block has to itself.
-const VISIBLE: Access =
-    Access { align: 4, volatile: true, ordering: Ordering::NotAtomic, tag: None, group: None };
+const VISIBLE: Access = Access {
+    align: 4,
+    volatile: true,
+    streaming: false,
+    ordering: Ordering::NotAtomic,
+    tag: None,
+    group: None,
+};
 const LARGEST_PART: u64 = 4 << 10;
 
 fn padded(reducer: Reducer) -> u64 {

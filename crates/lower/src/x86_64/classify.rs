@@ -190,9 +190,10 @@ impl Convention {
         let mut hows = Vec::new();
         lowered.variadic = fixed.map(|_| lowered.parameters.len() as u32);
         for (index, parameter) in parameters.iter().enumerate() {
-            // A variadic function saves only the low 16 bytes of each vector register.
+            // A variadic function saves only the low 16 bytes of each vector register, and LLVM gives
+            // even its named parameters no more.
             let is_named = fixed.is_none_or(|fixed| index < fixed);
-            let how = match classify(parameter, if is_named { vector_bytes } else { 16 }, false) {
+            let how = match classify(parameter, if fixed.is_none() { vector_bytes } else { 16 }, false) {
                 How::Registers(layout, pieces)
                     if !free.take(Registers::for_types(pieces.iter().map(|each| each.ty))) =>
                 {
