@@ -19,7 +19,7 @@ install-packages = @missing=$$(for name in $(1); do \
 	  $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; \
 	fi
 
-.PHONY: build demo test bench build-tools test-tools
+.PHONY: build demo test bench gpu-pack build-tools test-tools
 .NOTPARALLEL:
 
 build: build-tools
@@ -34,12 +34,16 @@ demo: build
 test: test-tools
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
-	shellcheck .ci/run
+	shellcheck .ci/run benches/gpu/run.sh
 	cargo test --workspace --locked
 
 bench: build-tools
 	$(call install-packages,$(BENCH_PACKAGES))
 	cargo xtask bench
+
+gpu-pack: test-tools
+	$(call install-packages,$(BENCH_PACKAGES))
+	cargo xtask gpu-pack
 
 build-tools:
 	$(call install-packages,$(BUILD_PACKAGES))

@@ -5,10 +5,12 @@
 //! `NAME SECONDS RESULT`. The three builds take turns, and a ratio is the median of the rounds' ratios,
 //! because the latency between cores drifts within seconds.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+
+use crate::tools::{c_files, compiler, flags_of, output_of, root};
 
 /// Reductions may be reordered, so results agree only this closely.
 const TOLERANCE: f64 = 1e-6;
@@ -26,45 +28,23 @@ pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
         Ok(command.split_whitespace().map(String::from).collect())
     };
     let (gcc, clang) = (peer("--gcc", "gcc")?, peer("--clang", "clang-22")?);
-    let ours: Option<String> = arguments.opt_value_from_str("--pragmacc")?;
+    let ours = compiler(&mut arguments)?;
     let rounds: usize = arguments.opt_value_from_str("--rounds")?.unwrap_or(7);
     ensure!(rounds > 0 && !gcc.is_empty() && !clang.is_empty(), crate::USAGE);
     let names = arguments.finish();
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let compilers = [vec![ours.map_or_else(|| build_compiler(&root), Ok)?], gcc, clang];
+    let compilers = [vec![ours], gcc, clang];
     for (name, compiler) in NAMES.iter().zip(&compilers) {
         let version = output_of(Command::new(&compiler[0]).arg("--version"))?;
         println!("{name}: {}", version.lines().next().unwrap_or_default());
     }
 
-    let mut programs: Vec<_> =
-        root.join("benches").read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
-    programs.retain(|path| path.extension().is_some_and(|ending| ending == "c"));
+    let mut programs = c_files(&root().join("benches"))?;
     programs.retain(|path| names.is_empty() || names.iter().any(|name| path.file_stem() == Some(name)));
-    programs.sort();
     ensure!(!programs.is_empty(), "no such program in benches/");
     for program in programs {
         compare(&program, &compilers, rounds).with_context(|| program.display().to_string())?;
     }
     Ok(())
-}
-
-fn output_of(command: &mut Command) -> Result<String> {
-    let output =
-        command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {command:?}"))?;
-    ensure!(output.status.success(), "{command:?}: {}", output.status);
-    Ok(String::from_utf8(output.stdout)?)
-}
-
-fn build_compiler(root: &Path) -> Result<String> {
-    output_of(Command::new(env!("CARGO")).current_dir(root).args([
-        "build",
-        "--release",
-        "--bin",
-        "pragmacc",
-    ]))?;
-    let target = std::env::var_os("CARGO_TARGET_DIR").map_or(root.join("target"), PathBuf::from);
-    Ok(target.join("release/pragmacc").display().to_string())
 }
 
 fn measure(executable: &Path) -> Result<Vec<Measurement>> {
@@ -84,13 +64,11 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 fn compare(program: &Path, compilers: &[Vec<String>; 3], rounds: usize) -> Result<()> {
-    let (source, scratch) = (std::fs::read_to_string(program)?, tempfile::tempdir()?);
-    let flags =
-        source.lines().next().and_then(|line| line.strip_prefix("// flags: ")).context("no flags line")?;
+    let (flags, scratch) = (flags_of(program)?, tempfile::tempdir()?);
     let executables = NAMES.map(|name| scratch.path().join(name));
     for (compiler, executable) in compilers.iter().zip(&executables) {
         let mut command = Command::new(&compiler[0]);
-        command.args(&compiler[1..]).arg(program).args(flags.split_whitespace());
+        command.args(&compiler[1..]).arg(program).args(&flags);
         output_of(command.args(["-w", "-lm", "-o"]).arg(executable))?;
     }
     let round = |_| executables.iter().map(|executable| measure(executable)).collect::<Result<Vec<_>>>();
@@ -105,7 +83,7 @@ fn compare(program: &Path, compilers: &[Vec<String>; 3], rounds: usize) -> Resul
         }
     }
 
-    println!("\n{} ({flags})", program.file_name().unwrap_or_default().display());
+    println!("\n{} ({})", program.file_name().unwrap_or_default().display(), flags.join(" "));
     println!(
         "  {:<20}{:>12}{:>12}{:>12}{:>9}{:>10}{:>9}",
         "milliseconds", NAMES[0], NAMES[1], NAMES[2], "vs gcc", "vs clang", "vs best"
