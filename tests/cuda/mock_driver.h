@@ -31,6 +31,8 @@ int cuCtxSetCurrent(void *handle) { REQUIRE(handle == &context); return current 
 int cuCtxSetLimit(int limit, size_t value) { REQUIRE(current && limit == 2); return printf("heap %zu\n", value), 0; }
 int cuMemGetInfo_v2(size_t *free, size_t *total) { REQUIRE(current); return *free = SIZE - used, *total = SIZE, 0; }
 int cuStreamSynchronize(void *stream) { REQUIRE(current); return pending; }
+int cuStreamCreate(void **stream, unsigned flags) { REQUIRE(current && flags <= 1); return *stream = malloc(1), 0; }
+int cuStreamQuery(void *stream) { return cuStreamSynchronize(stream); }
 
 int cuMemAlloc_v2(char **address, size_t size) {
   REQUIRE(current && size);
