@@ -11,6 +11,7 @@ mod decl;
 mod directive;
 mod expr;
 mod keyword;
+mod lint;
 mod parser;
 mod pragma;
 mod recover;

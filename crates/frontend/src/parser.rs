@@ -65,6 +65,8 @@ pub(crate) struct Parser<'a> {
     pub(crate) lengths: Vec<VariableId>,
     /// The expression that was last closed by a parenthesis.
     pub(crate) parenthesized: Option<ExprId>,
+    /// The latest result of a binary operator, and that operator.
+    pub(crate) last_operator: Option<(ExprId, TokenKind)>,
     /// How many operators the outermost expression has so far, and how many expressions are open.
     pub(crate) operators: u32,
     pub(crate) open_expressions: u32,
@@ -110,6 +112,7 @@ impl<'a> Parser<'a> {
             items: Vec::new(),
             lengths: Vec::new(),
             parenthesized: None,
+            last_operator: None,
             operators: 0,
             open_expressions: 0,
             is_unevaluated: false,

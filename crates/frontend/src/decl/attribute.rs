@@ -5,6 +5,7 @@ use preprocess::TokenKind;
 use source::{Span, Symbol};
 
 use crate::keyword::Keyword;
+use crate::lint::Format;
 use crate::parser::{Parsed, Parser};
 use crate::scope::Entity;
 use crate::types::integer_of_size;
@@ -28,6 +29,7 @@ pub(crate) enum Attribute {
         is_error: bool,
     },
     Destructor(u16),
+    Format(Format),
     GnuInline,
     Hot,
     Malloc,
@@ -105,7 +107,6 @@ fn syntax(name: &str) -> Option<Syntax> {
         | "fd_arg_read"
         | "fd_arg_write"
         | "flatten"
-        | "format"
         | "format_arg"
         | "gcc_struct"
         | "no_icf"
@@ -189,6 +190,7 @@ fn syntax(name: &str) -> Option<Syntax> {
         ),
         // With arguments it only names the deallocator.
         "malloc" => Arguments(|p| p.expression().map(|_| None), Some(Malloc)),
+        "format" => Arguments(|p| p.format_arguments(), None),
         "mode" => Arguments(|p| Ok(Some(Mode(p.expect_identifier()?.0))), None),
         "optimize" => Arguments(|p| p.optimize_arguments(), None),
         "section" => Arguments(|p| Ok(Some(Section(p.string_argument()?))), None),
@@ -363,6 +365,21 @@ impl Parser<'_> {
             }
         }
         strictness
+    }
+
+    /// identifier `,` constant-expression `,` constant-expression
+    fn format_arguments(&mut self) -> Parsed<Option<Attribute>> {
+        let family = without_underscores(self.word()).trim_start_matches("gnu_");
+        let scans = ["printf", "scanf"].iter().position(|&known| known == family).map(|index| index == 1);
+        self.expect(TokenKind::Identifier)?;
+        let mut number = || {
+            self.expect(TokenKind::Comma)?;
+            Ok(self.integer_constant_expression("a parameter's number")?.and_then(|n| u16::try_from(n).ok()))
+        };
+        let numbers = number()?.zip(number()?);
+        Ok(scans
+            .zip(numbers)
+            .map(|(scans, (string, first))| Attribute::Format(Format { scans, string, first })))
     }
 
     fn target_arguments(&mut self) -> Parsed<Option<Attribute>> {

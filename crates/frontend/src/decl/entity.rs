@@ -14,6 +14,9 @@ use crate::scope::{Binding, Entity, Namespace};
 #[derive(Clone, Copy, Default)]
 pub(crate) struct VariableFacts {
     pub(crate) is_used: bool,
+    /// How often it is named, other than to be set by an assignment whose value is discarded.
+    pub(crate) reads: u32,
+    pub(crate) is_set: bool,
     pub(crate) is_parameter: bool,
     pub(crate) is_register: bool,
     pub(crate) is_constexpr: bool,
@@ -27,6 +30,7 @@ pub(crate) struct VariableFacts {
 pub(crate) struct FunctionFacts {
     pub(crate) is_used: bool,
     pub(crate) must_use_result: bool,
+    pub(crate) format: Option<crate::lint::Format>,
     pub(crate) origin: Origin,
     /// GNU's rules for `inline` apply.
     pub(super) is_gnu_inline: bool,
@@ -308,6 +312,7 @@ impl Parser<'_> {
                 Attribute::Const => to.constant = true,
                 Attribute::Constructor(priority) => to.constructor = Some(priority),
                 Attribute::Destructor(priority) => to.destructor = Some(priority),
+                Attribute::Format(format) => facts.format = Some(format),
                 Attribute::GnuInline => facts.is_gnu_inline = true,
                 Attribute::Hot => to.hot = true,
                 Attribute::Malloc => to.malloc = true,

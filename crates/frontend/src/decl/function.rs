@@ -66,11 +66,20 @@ impl Parser<'_> {
             self.error(span, format!("the function returns the incomplete type {}", self.quote(result)));
             state.result = Type::ERROR;
         }
+        let is_announced =
+            earlier.is_some() || !self.unit[id].linkage.external || self.unit[id].attributes.inline;
+        if !is_announced && self.name(name) != "main" {
+            self.warn(span, "missing-prototypes", format!("'{}' has no earlier prototype", self.name(name)));
+        }
+        let errors = self.diagnostics.error_count();
         self.undeclared.clear();
         self.function = Some(state);
         let body = self.scoped(|p| p.function_body(&declaration, *list, prototype));
         self.function = None;
         self.unit.functions[id].body = Some(body?);
+        if self.diagnostics.error_count() == errors && !self.is_error(result) {
+            self.lint_function(id);
+        }
         Ok(())
     }
 

@@ -68,6 +68,9 @@ impl Parser<'_> {
         variable.align = variable.align.max(align.map(|align| align.max(natural)));
         let facts = &mut self.variable_facts[id];
         facts.is_used |= declaration.attributes.has(Attribute::Unused);
+        let is_kept =
+            |(attribute, _)| matches!(attribute, Attribute::Unused | Attribute::Used | Attribute::Cleanup(_));
+        facts.reads += u32::from(declaration.attributes.iter().any(is_kept));
         facts.is_constexpr = specifiers.is_constexpr;
         self.bind(name, Entity::Variable(id), span, &declaration.attributes);
         self.enter_variably_modified_scope(declaration.ty, span);
@@ -304,6 +307,14 @@ impl Parser<'_> {
                 && self.diagnostics.may_warn(flag)
             {
                 self.warn(binding.span, flag, format!("unused {what} '{}'", self.name(binding.name)));
+            } else if facts.is_set
+                && facts.reads == 0
+                && !facts.has_linkage
+                && !facts.is_parameter
+                && !self.unit[id].ty.is(ast::Qualifiers::VOLATILE)
+            {
+                let message = format!("variable '{}' is set but never read", self.name(binding.name));
+                self.warn(binding.span, "unused-but-set-variable", message);
             }
         }
     }

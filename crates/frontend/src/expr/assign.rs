@@ -8,7 +8,7 @@ use crate::parser::Parser;
 
 impl Parser<'_> {
     /// The place or value that a member, complex part or vector lane belongs to, at the outermost.
-    pub(super) fn whole_object(&self, mut expr: ExprId) -> ExprId {
+    pub(crate) fn whole_object(&self, mut expr: ExprId) -> ExprId {
         while let ExprKind::Member { base, .. } | ExprKind::Part { base, .. } | ExprKind::Lane { base, .. } =
             self.unit[expr].kind
         {

@@ -191,6 +191,7 @@ impl Parser<'_> {
         use TypeKind::{NullPointer, Pointer, Vector};
         let (mut left, mut right) = (self.promote(left), self.promote(right));
         let (a, b) = (self.type_of(left), self.type_of(right));
+        self.lint_comparison(op, left, right, span);
         let is_equality = matches!(op, CompareOp::Equal | CompareOp::NotEqual);
         match (self.kind(a), self.kind(b)) {
             _ if (self.is_real(a) && self.is_real(b))

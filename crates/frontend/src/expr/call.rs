@@ -67,6 +67,7 @@ impl Parser<'_> {
                     None => self.promote_argument(*argument),
                 };
         }
+        self.called_function(callee).and_then(|function| self.lint_format(function, arguments, span));
         let arguments = self.unit.expr_list(arguments);
         self.add(ExprKind::Call { callee, arguments }, result, span)
     }

@@ -63,6 +63,12 @@ impl Parser<'_> {
     /// The value of an expression that is evaluated only for its side effects.
     pub(crate) fn discarded(&mut self, expr: ExprId) -> ExprId {
         let value = self.value(expr);
+        if let ExprKind::Assign { target, .. } = self.unit[value].kind
+            && let ExprKind::Variable(id) = self.unit[self.whole_object(target)].kind
+        {
+            let facts = &mut self.variable_facts[id];
+            (facts.reads, facts.is_set) = (facts.reads.saturating_sub(1), true);
+        }
         if let ExprKind::Call { callee, .. } = self.unit[value].kind
             && let Some(id) = self.called_function(callee)
             && self.function_facts[id].must_use_result

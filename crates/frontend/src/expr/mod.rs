@@ -237,7 +237,7 @@ impl Parser<'_> {
         let start = self.token.span;
         let mut left = self.cast_expression()?;
         while let Some((level, operator)) = infix(self.token.kind).filter(|entry| entry.0 >= lowest) {
-            self.advance();
+            let (token, in_left) = (self.advance().kind, self.bare_operator(left));
             let is_skipped = match operator {
                 Infix::And => self.constant_value(left) == Some(0),
                 Infix::Or => self.constant_value(left).is_some_and(|value| value != 0),
@@ -245,12 +245,18 @@ impl Parser<'_> {
             };
             let right = self.operand(is_skipped, |p| p.binary_expression(level + 1))?;
             let span = self.span_from(start);
+            for (inner, operand) in [(in_left, left), (self.bare_operator(right), right)] {
+                if let Some(inner) = inner {
+                    self.lint_precedence(token, inner, operand);
+                }
+            }
             let result = match operator {
                 Infix::Arithmetic(op) => self.binary(op, left, right, span),
                 Infix::Compare(op) => self.compare(op, left, right, span),
                 Infix::And => self.logical(true, left, right, span),
                 Infix::Or => self.logical(false, left, right, span),
             };
+            self.last_operator = Some((result, token));
             left = self.count_operator(result)?;
         }
         Ok(left)

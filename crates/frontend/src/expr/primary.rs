@@ -64,6 +64,7 @@ impl Parser<'_> {
         match entity {
             Entity::Variable(id) => {
                 self.variable_facts[id].is_used = true;
+                self.variable_facts[id].reads += 1;
                 self.add(ExprKind::Variable(id), self.unit[id].ty, span)
             }
             Entity::Function(id) => {
