@@ -37,6 +37,50 @@ typedef enum omp_sync_hint_t {
 
 enum { omp_initial_device = -1, omp_invalid_device = -4 };
 
+typedef struct omp_depend_t { void *__address; unsigned __kind; } omp_depend_t;
+
+/* A handle is as wide as a pointer. */
+__extension__ typedef enum omp_event_handle_t { __omp_event_handle_max = __UINTPTR_MAX__ } omp_event_handle_t;
+
+typedef enum omp_impex_t { omp_not_impex, omp_import, omp_export, omp_impex } omp_impex_t;
+typedef enum omp_pause_resource_t { omp_pause_soft = 1, omp_pause_hard, omp_pause_stop_tool } omp_pause_resource_t;
+
+typedef enum omp_control_tool_t {
+  omp_control_tool_start = 1, omp_control_tool_pause, omp_control_tool_flush, omp_control_tool_end
+} omp_control_tool_t;
+
+typedef enum omp_control_tool_result_t {
+  omp_control_tool_notool = -2, omp_control_tool_nocallback, omp_control_tool_success, omp_control_tool_ignored
+} omp_control_tool_result_t;
+
+__extension__ typedef enum omp_memspace_handle_t {
+  omp_default_mem_space, omp_large_cap_mem_space, omp_const_mem_space, omp_high_bw_mem_space,
+  omp_low_lat_mem_space, omp_null_mem_space = __UINTPTR_MAX__
+} omp_memspace_handle_t;
+
+__extension__ typedef enum omp_allocator_handle_t {
+  omp_null_allocator, omp_default_mem_alloc, omp_large_cap_mem_alloc, omp_const_mem_alloc,
+  omp_high_bw_mem_alloc, omp_low_lat_mem_alloc, omp_cgroup_mem_alloc, omp_pteam_mem_alloc,
+  omp_thread_mem_alloc, __omp_allocator_handle_max = __UINTPTR_MAX__
+} omp_allocator_handle_t;
+
+typedef enum omp_alloctrait_key_t {
+  omp_atk_sync_hint = 1, omp_atk_alignment, omp_atk_access, omp_atk_pool_size, omp_atk_fallback,
+  omp_atk_fb_data, omp_atk_pinned, omp_atk_partition, omp_atk_pin_device, omp_atk_preferred_device,
+  omp_atk_device_access, omp_atk_target_access, omp_atk_atomic_scope, omp_atk_part_size
+} omp_alloctrait_key_t;
+
+__extension__ typedef enum omp_alloctrait_value_t {
+  omp_atv_false, omp_atv_true, omp_atv_contended = 3, omp_atv_uncontended, omp_atv_serialized,
+  omp_atv_sequential = omp_atv_serialized, omp_atv_private, omp_atv_device, omp_atv_thread, omp_atv_pteam,
+  omp_atv_cgroup, omp_atv_default_mem_fb, omp_atv_null_fb, omp_atv_abort_fb, omp_atv_allocator_fb,
+  omp_atv_environment, omp_atv_nearest, omp_atv_blocked, omp_atv_interleaved, omp_atv_all, omp_atv_single,
+  omp_atv_multiple, omp_atv_memspace, omp_atv_default = __UINTPTR_MAX__
+} omp_alloctrait_value_t;
+
+typedef __UINTPTR_TYPE__ omp_uintptr_t, omp_alloctrait_val_t;
+typedef struct omp_alloctrait_t { omp_alloctrait_key_t key; omp_uintptr_t value; } omp_alloctrait_t;
+
 /* Where the calling thread is. */
 int omp_get_thread_num(void);
 int omp_get_num_threads(void);
@@ -68,6 +112,48 @@ void omp_set_teams_thread_limit(int __limit);
 int omp_get_teams_thread_limit(void);
 omp_proc_bind_t omp_get_proc_bind(void);
 int omp_get_max_task_priority(void);
+
+/* Leagues, tasks and resources. */
+void omp_set_num_teams(int __teams);
+int omp_get_max_teams(void);
+int omp_get_cancellation(void);
+void omp_fulfill_event(omp_event_handle_t __event);
+int omp_is_free_agent(void);
+int omp_ancestor_is_free_agent(int __level);
+int omp_pause_resource(omp_pause_resource_t __kind, int __device);
+int omp_pause_resource_all(omp_pause_resource_t __kind);
+int omp_control_tool(int __command, int __modifier, void *__argument);
+void omp_display_env(int __verbose);
+
+/* Places and affinity. */
+int omp_get_num_places(void);
+int omp_get_place_num_procs(int __place);
+void omp_get_place_proc_ids(int __place, int *__numbers);
+int omp_get_place_num(void);
+int omp_get_partition_num_places(void);
+void omp_get_partition_place_nums(int *__numbers);
+void omp_set_affinity_format(const char *__format);
+__SIZE_TYPE__ omp_get_affinity_format(char *__buffer, __SIZE_TYPE__ __size);
+void omp_display_affinity(const char *__format);
+__SIZE_TYPE__ omp_capture_affinity(char *__buffer, __SIZE_TYPE__ __size, const char *__format);
+
+/* Allocators. */
+omp_allocator_handle_t omp_init_allocator(omp_memspace_handle_t __space, int __count,
+                                          const omp_alloctrait_t __traits[]);
+void omp_destroy_allocator(omp_allocator_handle_t __allocator);
+void omp_set_default_allocator(omp_allocator_handle_t __allocator);
+omp_allocator_handle_t omp_get_default_allocator(void);
+void *omp_alloc(__SIZE_TYPE__ __size, omp_allocator_handle_t __allocator);
+void *omp_aligned_alloc(__SIZE_TYPE__ __align, __SIZE_TYPE__ __size, omp_allocator_handle_t __allocator);
+void *omp_calloc(__SIZE_TYPE__ __count, __SIZE_TYPE__ __size, omp_allocator_handle_t __allocator);
+void *omp_aligned_calloc(__SIZE_TYPE__ __align, __SIZE_TYPE__ __count, __SIZE_TYPE__ __size,
+                         omp_allocator_handle_t __allocator);
+void *omp_realloc(void *__block, __SIZE_TYPE__ __size, omp_allocator_handle_t __allocator,
+                  omp_allocator_handle_t __own_allocator);
+void omp_free(void *__block, omp_allocator_handle_t __allocator);
+int omp_get_memspace_num_resources(omp_memspace_handle_t __space);
+__SIZE_TYPE__ omp_get_memspace_pagesize(omp_memspace_handle_t __space);
+omp_memspace_handle_t omp_get_submemspace(omp_memspace_handle_t __space, int __count, const int *__resources);
 
 /* Locks. */
 void omp_init_lock(omp_lock_t *__lock);

@@ -115,6 +115,8 @@ pub struct Options {
     pub fast_math: Option<bool>,
     /// Whether the latest level is `-Ofast`.
     pub fast_level: bool,
+    /// The value of `_OPENMP` that `-fopenmp-version` asks for.
+    pub openmp_version: Option<u32>,
     pub offload: Option<lower::Gpu>,
     pub passes: Option<Vec<String>>,
     pub cpu_flags: CpuFlags,

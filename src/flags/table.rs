@@ -144,7 +144,9 @@ pub const FLAGS: &[Flag] = &[
         Joined(|o, list| set(&mut o.passes, list.split_terminator(',').map(String::from).collect::<Vec<_>>()))),
     flag("-x", "LANGUAGE\tRead the next inputs as c, cpp-output, ir or assembler", Value(language)),
 
-    flag("-fopenmp", "\tRun OpenMP directives", Switch(|o, on| o.preprocess.openmp = on.then_some(OPENMP_6_0))),
+    flag("-fopenmp", "\tRun OpenMP directives", Switch(|o, on| o.preprocess.openmp = on.then_some(o.openmp_version.unwrap_or(OPENMP_6_0)))),
+    flag("-fopenmp-simd", "\tRun only OpenMP's simd directives and loop transformations", Switch(|o, on| o.preprocess.openmp_simd = on)),
+    flag("-fopenmp-version=", "N\tAccept OpenMP up to this version, from 3.1 to 6.0 (the default)", Joined(openmp_version)),
     flag("-fopenacc", "\tRun OpenACC directives", Switch(|o, on| o.preprocess.openacc = on.then_some(OPENACC_3_4))),
     flag("-fopt-info", "\tSay what became of each loop, and what is copied", Switch(|o, on| o.explain = on)),
     flag("--offload=", "\tAlso embed code for NVIDIA GPUs, or for the simulated GPU", Choice(&["nvptx", "sim", "none"],
@@ -251,6 +253,23 @@ pub const FLAGS: &[Flag] = &[
           -fno-finite-math-only -fno-unsafe-math-optimizations \
           -fno-diagnostics-color", "", Satisfied),
     flag("-pg -fsanitize -fprofile --coverage -ftrapv -fshort- -fpack-struct -frounding-math \
-          -fopenmp- -foffload -m32 -mx32 -masm= -mfpmath= -MG -imacros \
+          -fopenmp-target -foffload -m32 -mx32 -masm= -mfpmath= -MG -imacros \
           -undef -trigraphs -save-temps", "", Unsupported),
 ];
+
+/// Written with a dot, or without one as Clang has it.
+fn openmp_version(options: &mut Options, version: &str) -> Outcome {
+    let dates = [
+        ("31", 201107),
+        ("40", 201307),
+        ("45", 201511),
+        ("50", 201811),
+        ("51", 202011),
+        ("52", 202111),
+        ("60", OPENMP_6_0),
+    ];
+    let found = dates.into_iter().find(|(name, _)| *name == version.replace('.', ""));
+    options.openmp_version = Some(found.ok_or("the versions are 3.1, 4.0, 4.5, 5.0, 5.1, 5.2 and 6.0")?.1);
+    options.preprocess.openmp = options.preprocess.openmp.and(options.openmp_version);
+    Ok(())
+}

@@ -31,7 +31,7 @@ void forms(int n, int *p, double x) {
 #pragma omp for firstprivate(i) // error: 'i' is a loop counter
   for (i = 0; i < n; i++) p[i] = 0;
 #pragma omp for collapse(2)
-  for (i = 0; i < n; i++) p[i] = 0; // error: 'collapse' needs 2 nested loops
+  for (i = 0; i < n; i++) p[i] = 0; // error: 'for' needs 2 nested loops
 #pragma omp for collapse(2)
   for (int *q = p + n; p != q; q = q - 1) {
     for (unsigned char k = 200; k >= 3; k += -3) *q = k;

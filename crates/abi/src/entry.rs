@@ -89,6 +89,42 @@ entries! {
     Allocate = allocate(size: I64) -> Ptr;
     Release = release(storage: Ptr);
 
+    // Services: plain calls in the code that a directive stands for. They find the context themselves.
+
+    /// `OMP_NUM_TEAMS`, or 0 for no preference.
+    DefaultTeams = default_teams() -> I32;
+    /// The list of `count` and then `rest`, for nested `num_threads`. The empty list is 0.
+    ThreadCounts = thread_counts(count: I32, rest: I32) -> I32;
+    /// Makes the list the sizes of the teams that the running task and those inside it start.
+    UseThreadCounts = use_thread_counts(list: I32);
+    /// Every thread of the team gets the same `size` zeroed bytes, with no barrier. Null if `size` is 0.
+    WorkspaceEnter = workspace_enter(size: I64) -> Ptr;
+    WorkspaceLeave = workspace_leave(workspace: Ptr);
+    /// Stores `count` in a word of a workspace, with release order.
+    DoacrossPost = doacross_post(word: Ptr, count: I64);
+    /// Waits until the word is at least `count`.
+    DoacrossWait = doacross_wait(word: Ptr, count: I64);
+    /// Cancels a construct of [`crate::cancel`] if `request` is not 0, and says whether it is cancelled.
+    /// `flag` is a word of a workspace, for a loop or `sections`. Always 0 while cancellation is off.
+    Cancel = cancel(construct: I32, flag: Ptr, request: I32) -> I32;
+    /// Gives the list, which starts as null, with one more [`crate::Dependence`].
+    DependenceAppend = dependence_append(list: Ptr, address: Ptr, kind: I32) -> Ptr;
+    /// An `omp_event_handle_t` for the next task.
+    EventCreate = event_create() -> I64;
+    /// Offers the innermost taskgroup's tasks a reduction onto `count` elements of `size` bytes. They name it
+    /// by `original`, by `alias` or by a copy. The functions take pointers to a new element and its
+    /// original, and as a [`crate::Combiner`] does. Where tasks run in place, it does nothing.
+    ReductionOffer = reduction_offer(
+        original: Ptr, alias: Ptr, count: I64, size: I64, align: I64, initializer: Ptr, combiner: Ptr
+    );
+    /// The running thread's copy of an offered reduction. Where tasks run in place, `address` itself.
+    ReductionJoin = reduction_join(address: Ptr) -> Ptr;
+    /// Storage from an `omp_allocator_handle_t`. Running out of memory stops the program.
+    AllocateWith = allocate_with(size: I64, align: I64, allocator: I64) -> Ptr;
+    ReleaseWith = release_with(storage: Ptr);
+    /// Prints a warning, or an error that stops the program. Both texts are C strings.
+    Message = message(origin: Ptr, text: Ptr, is_fatal: I32);
+
     /// Registers an [`crate::Image`]. A program without one never loads a driver.
     RegisterImage = register_image(image: Ptr);
     /// Makes a static variable present on every device for good, with the value that it has now. Only

@@ -94,6 +94,7 @@ pub mod task {
 }
 
 /// One item of a `depend` clause.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Dependence {
     pub address: *const u8,
@@ -107,4 +108,22 @@ pub mod dependence {
     pub const OUT: u32 = 1;
     pub const MUTEXINOUTSET: u32 = 2;
     pub const INOUTSET: u32 = 3;
+    /// `inout` on every address.
+    pub const ALL_MEMORY: u32 = 4;
+    /// The address is that of an `omp_depend_t`, which is a [`super::Dependence`].
+    pub const OBJECT: u32 = 5;
+    /// The address is null or comes from [`crate::Entry::DependenceAppend`]. The task uses the list up.
+    pub const LIST: u32 = 6;
+    /// The address comes from [`crate::Entry::EventCreate`]: the task is detached.
+    pub const EVENT: u32 = 7;
+    /// In an `omp_depend_t` that holds no dependence any more.
+    pub const DESTROYED: u32 = 8;
+}
+
+/// The constructs that [`crate::Entry::Cancel`] acts on.
+pub mod cancel {
+    pub const PARALLEL: u32 = 0;
+    /// A loop or `sections`.
+    pub const WORK: u32 = 1;
+    pub const TASKGROUP: u32 = 2;
 }

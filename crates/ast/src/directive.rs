@@ -24,7 +24,7 @@
 //!
 //! Clause expressions are evaluated just outside their own construct. Counts have any integer type.
 
-use crate::{CompareOp, ExprId, StmtId, VariableId};
+use crate::{CompareOp, ExprId, FunctionId, StmtId, VariableId};
 use source::{Span, Symbol};
 
 #[derive(Clone, Debug)]
@@ -45,6 +45,14 @@ pub enum Construct {
         sharing: Sharing,
         copyprivate: Vec<VariableId>,
         nowait: bool,
+    },
+    Scope(Scope),
+    /// From here to the end of its scope, an automatic variable lives at `address`.
+    Relocate {
+        variable: VariableId,
+        address: ExprId,
+        /// It keeps the value that it was initialised with.
+        has_value: bool,
     },
     /// `master` too.
     Masked {
@@ -121,6 +129,8 @@ pub struct Item {
     pub section: Vec<Range>,
     /// No clause names it.
     pub is_implicit: bool,
+    /// Where a private copy is stored, if an `allocate` clause says.
+    pub allocation: Option<Allocation>,
     /// The item stands for one item for each value of these variables, outermost first. Only in a [`Map`].
     pub binders: Vec<Binder>,
     /// For `a[0:n][0:m]` on pointers to pointers: the pointers `a[0:n]`, until they have a map of their own.
@@ -143,6 +153,38 @@ pub enum Binder {
     Counter { variable: VariableId, start: ExprId, count: ExprId, step: ExprId },
     /// A mapper's variable, which names each element of an item that has no binders of its own.
     Element { variable: VariableId, of: Box<Item> },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Allocation {
+    /// An `omp_allocator_handle_t`, or none for the default.
+    pub allocator: Option<ExprId>,
+    pub align: u32,
+}
+
+/// Copies that last for one statement, with no barrier.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub body: StmtId,
+    pub sharing: Sharing,
+    /// Every thread of the team meets it, and they reduce together. Otherwise the originals are the caller's.
+    pub over_threads: bool,
+    /// Reductions that the innermost taskgroup offers to its tasks.
+    pub offered: Vec<Reduction>,
+    /// The offered reductions that the running task takes part in.
+    pub joined: Vec<Reduction>,
+}
+
+impl Scope {
+    pub fn around(body: StmtId) -> Scope {
+        Scope {
+            body,
+            sharing: Sharing::default(),
+            over_threads: false,
+            offered: Vec::new(),
+            joined: Vec::new(),
+        }
+    }
 }
 
 /// Both are `long` values.
@@ -174,7 +216,7 @@ pub struct Private {
     pub linear: Option<ExprId>,
 }
 
-/// Of an arithmetic type, or arrays of one.
+/// Of an arithmetic type or one that the operator is declared for, or of arrays of that.
 #[derive(Clone, Debug)]
 pub struct Reduction {
     pub item: Item,
@@ -193,6 +235,14 @@ pub enum ReductionOp {
     BitXor,
     And,
     Or,
+    /// Each function takes two pointers: to `omp_out` and `omp_in`, or to `omp_priv` and `omp_orig`.
+    Declared {
+        combiner: FunctionId,
+        /// Without one, a copy starts as zero.
+        initializer: Option<FunctionId>,
+        /// The initializer uses `omp_orig`. No `Launch` has such a reduction.
+        reads_original: bool,
+    },
 }
 
 /// Runs `body` on each member of a new league of teams, a new team of threads, or both.
@@ -262,6 +312,8 @@ pub struct Loop {
     pub nowait: bool,
     pub safelen: Option<u32>,
     pub simdlen: Option<u32>,
+    /// A `long` that no statement declares, and that holds the number of the iteration.
+    pub logical: Option<VariableId>,
     /// Set if the body runs once for a strip of iterations. It is then made of [`Construct::Lanes`] and of
     /// loops around more of them, and these are the scalars that a lane keeps from one to another.
     pub strips: Option<Vec<VariableId>>,
@@ -282,6 +334,7 @@ impl Loop {
             nowait: false,
             safelen: None,
             simdlen: None,
+            logical: None,
             strips: None,
         }
     }
@@ -357,6 +410,14 @@ pub enum DependenceKind {
     Out,
     MutexInOutSet,
     InOutSet,
+    /// `inout` on `omp_all_memory`.
+    AllMemory,
+    /// The item is an `omp_depend_t`.
+    Object,
+    /// The item's address is a list of dependences that the runtime has built.
+    List,
+    /// The item's address is the event of `detach`.
+    Event,
 }
 
 #[derive(Clone, Copy, Debug)]

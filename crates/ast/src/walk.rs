@@ -125,6 +125,7 @@ impl Children<'_> {
             }
         }
         self.exprs([item.base]);
+        self.exprs(item.allocation.and_then(|allocation| allocation.allocator));
         self.exprs(item.section.iter().flat_map(|range| [range.start, range.length]));
     }
 
@@ -168,6 +169,12 @@ impl Children<'_> {
                 self.of_sharing(sharing);
                 self.stmts([*body]);
             }
+            Scope(scope) => {
+                self.of_sharing(&scope.sharing);
+                scope.offered.iter().chain(&scope.joined).for_each(|reduction| self.of_item(&reduction.item));
+                self.stmts([scope.body]);
+            }
+            Relocate { address, .. } => self.exprs([*address]),
             Masked { body, filter } => {
                 self.exprs(*filter);
                 self.stmts([*body]);

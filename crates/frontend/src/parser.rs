@@ -8,7 +8,7 @@ use source::{Diagnostic, Diagnostics, SourceMap, Span, Symbol};
 
 use crate::decl::entity::{FunctionFacts, VariableFacts};
 use crate::decl::function::FunctionState;
-use crate::directive::Regions;
+use crate::directive::{OpenMp, Regions};
 use crate::keyword::{Keyword, keywords};
 use crate::pragma::Pragmas;
 use crate::scope::{Entity, Scopes};
@@ -44,6 +44,7 @@ pub(crate) struct Parser<'a> {
     pub(crate) function: Option<FunctionState>,
     pub(crate) pragmas: Pragmas,
     pub(crate) regions: Regions,
+    pub(crate) openmp: OpenMp,
     pub(crate) variable_facts: SecondaryMap<VariableId, VariableFacts>,
     pub(crate) function_facts: SecondaryMap<FunctionId, FunctionFacts>,
     /// The field that has a name, or the anonymous field that holds it.
@@ -101,6 +102,7 @@ impl<'a> Parser<'a> {
             function: None,
             pragmas: Pragmas::default(),
             regions: Regions::default(),
+            openmp: OpenMp::default(),
             variable_facts: SecondaryMap::new(),
             function_facts: SecondaryMap::new(),
             members: HashMap::new(),

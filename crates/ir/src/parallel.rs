@@ -29,6 +29,13 @@ keywords! {
         Out = "out",
         MutexInOutSet = "mutexinoutset",
         InOutSet = "inoutset",
+        AllMemory = "all_memory",
+        /// The address of a dependence.
+        Object = "object",
+        /// A list of dependences that the runtime has built.
+        List = "list",
+        /// An event, without which the task does not complete.
+        Event = "event",
     }
 
     pub enum Direction {

@@ -240,6 +240,18 @@ impl Emitter<'_, '_> {
         self.b.jump(retry, &[first]);
         let expected = self.b.start_with_argument(retry);
         let old = self.decode(expected, object);
+        // A conditional update that changes nothing leaves the cache line shared.
+        if let ExprKind::Conditional { condition, otherwise, .. } = self.unit[update.value].kind
+            && matches!(self.unit[otherwise].kind, ExprKind::Old)
+            && update.yields_old
+            && ordering == Ordering::Relaxed
+        {
+            let (changes, change) =
+                (self.updated(old, Update { value: condition, ..update }), self.b.block());
+            let changes = self.truth(changes);
+            self.b.branch(changes, change, done);
+            self.b.start(change);
+        }
         let new = self.updated(old, update);
         let encoded = self.encode(new, object);
         let [found, replaced] = self.compare_exchange(object, [expected, encoded], Ordering::Relaxed, true);

@@ -200,7 +200,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn fill(&mut self, address: Address, ty: Type, byte: u8) {
+    pub fn fill(&mut self, address: Address, ty: Type, byte: u8) {
         let (byte, size) = (self.b.constant(ir::Type::I8, byte.into()), self.size_of(ty));
         self.b.effect(OpKind::Fill {
             to: address.pointer,

@@ -83,6 +83,8 @@ pub struct Options {
     pub includes: Vec<PathBuf>,
     /// The value of `_OPENMP`, when OpenMP is on.
     pub openmp: Option<u32>,
+    /// `-fopenmp-simd`: OpenMP's pragmas are passed on even if it is off.
+    pub openmp_simd: bool,
     /// The value of `_OPENACC`, when OpenACC is on.
     pub openacc: Option<u32>,
     /// There is device code for a GPU, real or simulated.

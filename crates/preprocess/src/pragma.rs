@@ -37,7 +37,7 @@ impl Preprocessor<'_> {
         let Some((&first, rest)) = line.split_first() else { return };
         let second = rest.first().map_or("", |&token| self.word(token));
         match (self.word(first), second) {
-            ("omp", _) if self.options.openmp.is_some() => {
+            ("omp", _) if self.options.openmp.is_some() || self.options.openmp_simd => {
                 return self.pass_expanded(TokenKind::OmpPragma, span.to(first.span), rest);
             }
             ("acc", _) if self.options.openacc.is_some() => {

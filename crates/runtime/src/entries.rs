@@ -23,7 +23,7 @@ impl ContextRef {
     }
 }
 
-unsafe fn slice<'a, T>(items: *const T, count: i32) -> &'a [T] {
+pub(crate) unsafe fn slice<'a, T>(items: *const T, count: i32) -> &'a [T] {
     // SAFETY: the caller passes `count` items; the pointer may be null only without any.
     if count > 0 { unsafe { std::slice::from_raw_parts(items, count as usize) } } else { &[] }
 }

@@ -17,12 +17,16 @@ macro_rules! export {
     )*};
 }
 
+mod allocator;
 mod device;
+mod display;
 pub mod entries;
 mod lock;
 mod loops;
+mod places;
 mod report;
 pub mod routines;
+pub mod services;
 mod settings;
 mod task;
 mod team;

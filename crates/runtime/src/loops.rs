@@ -164,7 +164,7 @@ impl Member {
             self.loops.lap.store(loops, Relaxed);
             team.signal.notify();
             for member in team.members() {
-                team.signal.wait_until(|| member.loops.lap.load(Relaxed) + LAP >= loops);
+                team.wait_until(|| member.loops.lap.load(Relaxed) + LAP >= loops);
             }
         }
     }
@@ -284,7 +284,7 @@ impl Member {
     pub fn enter_ordered(&self) {
         if let Some((begin, _)) = self.loops.turn.get() {
             let team = self.team();
-            team.signal.wait_until(|| team.loops.turn.load(Acquire) == begin);
+            team.wait_until(|| team.loops.turn.load(Acquire) == begin);
         }
     }
 

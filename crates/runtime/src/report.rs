@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::fmt::Display;
 use std::io::Write;
 
-fn print(origin: &str, severity: &str, message: &dyn Display) {
+pub fn print(origin: &str, severity: &str, message: &dyn Display) {
     // One write keeps the lines of different threads apart. A closed stream is no reason to stop.
     let _ = std::io::stderr().write_all(format!("{origin}: {severity}: {message}\n").as_bytes());
 }
@@ -26,6 +26,10 @@ pub fn fatal_at(site: Option<&abi::Site>, message: impl Display) -> ! {
         format!("{}:{}:{}", unsafe { CStr::from_ptr(site.file) }.to_string_lossy(), site.line, site.column)
     });
     print(&origin, "error", &message);
+    stop()
+}
+
+pub fn stop() -> ! {
     // SAFETY: flushes what the program has printed. Exit handlers are skipped, because they could wait
     // for a lock or a team that this thread holds up.
     unsafe {

@@ -1,9 +1,10 @@
 //! The environment variables and the internal control variables (ICVs) that they initialise.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use abi::schedule;
 
+use crate::places::{self, Place};
 use crate::report::warn;
 
 pub const SUPPORTED_ACTIVE_LEVELS: u8 = u8::MAX;
@@ -35,6 +36,34 @@ pub struct Icvs {
     pub max_active_levels: u8,
     pub dynamic: bool,
     pub bind: Bind,
+    pub displays_affinity: bool,
+    /// In [`ALLOCATORS`], or 0 for `OMP_ALLOCATOR`.
+    pub allocator: u32,
+    /// In [`THREAD_COUNTS`], or 0 for `OMP_NUM_THREADS`.
+    pub nested_threads: u32,
+}
+
+/// Numbers the values of an ICV that is rarely set, from 1, so that every task has less to copy.
+pub struct Rare<T>(Mutex<Vec<T>>);
+
+pub static ALLOCATORS: Rare<usize> = Rare(Mutex::new(Vec::new()));
+/// A team's size, and the list for the levels inside it.
+pub static THREAD_COUNTS: Rare<(u32, u32)> = Rare(Mutex::new(Vec::new()));
+
+impl<T: Copy + PartialEq> Rare<T> {
+    pub fn intern(&self, value: T) -> u32 {
+        let mut values = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = values.iter().position(|&other| other == value).unwrap_or_else(|| {
+            values.push(value);
+            values.len() - 1
+        });
+        index as u32 + 1
+    }
+
+    #[cold]
+    pub fn get(&self, number: u32) -> T {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)[number as usize - 1]
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,6 +95,12 @@ pub struct Settings {
     pub bind: Vec<Bind>,
     pub stack_size: Option<usize>,
     pub wait_policy: WaitPolicy,
+    pub places: Vec<Place>,
+    pub affinity_format: String,
+    pub cancellation: bool,
+    pub allocator: usize,
+    /// Zero for no preference.
+    pub teams: u32,
     pub teams_thread_limit: u32,
     pub max_task_priority: u32,
     pub offload: Offload,
@@ -77,17 +112,17 @@ pub struct Settings {
 /// Read at first use, so that a program may still set its affinity and variables in `main`.
 pub fn settings() -> &'static Settings {
     static SETTINGS: OnceLock<Settings> = OnceLock::new();
-    SETTINGS.get_or_init(read)
+    SETTINGS.get_or_init(|| {
+        let settings = read();
+        let is_asked = |text: &str| boolean(text).or((text == "verbose").then_some(true));
+        if variable("OMP_DISPLAY_ENV", "true, false or verbose", is_asked) == Some(true) {
+            crate::display::environment(&settings);
+        }
+        settings
+    })
 }
 
-const UNSUPPORTED: &[&str] = &[
-    "OMP_PLACES",
-    "OMP_CANCELLATION",
-    "OMP_DISPLAY_ENV",
-    "OMP_DISPLAY_AFFINITY",
-    "OMP_ALLOCATOR",
-    "OMP_NUM_TEAMS",
-];
+const UNSUPPORTED: &[&str] = &["OMP_TOOL_LIBRARIES", "OMP_AVAILABLE_DEVICES", "OMP_THREADS_RESERVE"];
 
 fn read() -> Settings {
     const POSITIVE: &str = "a positive integer";
@@ -100,8 +135,12 @@ fn read() -> Settings {
     let cpus = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
     let threads = variable("OMP_NUM_THREADS", "a list of positive integers", |text| list(text, positive))
         .unwrap_or_else(|| vec![cpus]);
+    let allowed = places::allowed();
+    let places = variable("OMP_PLACES", "a name such as cores, or a list such as {0:2},{2:2}", |text| {
+        places::parse(text, &allowed)
+    });
     let bind = variable("OMP_PROC_BIND", "true, false or a list of primary, close and spread", parse_bind)
-        .unwrap_or_else(|| vec![Bind::False]);
+        .unwrap_or_else(|| vec![if places.is_some() { Bind::True } else { Bind::False }]);
     let nested =
         variable("OMP_NESTED", "true or false", boolean).unwrap_or(threads.len() > 1 || bind.len() > 1);
     let max_active_levels = variable("OMP_MAX_ACTIVE_LEVELS", NATURAL, natural)
@@ -123,12 +162,25 @@ fn read() -> Settings {
         max_active_levels,
         dynamic: variable("OMP_DYNAMIC", "true or false", boolean).unwrap_or(false),
         bind: bind[0],
+        displays_affinity: variable("OMP_DISPLAY_AFFINITY", "true or false", boolean).unwrap_or(false),
+        ..Icvs::default()
     };
     Settings {
         cpus,
         initial,
         threads,
         bind,
+        places: places.unwrap_or_else(|| allowed.iter().map(|&cpu| [cpu].into()).collect()),
+        affinity_format: std::env::var("OMP_AFFINITY_FORMAT")
+            .unwrap_or_else(|_| "level %L thread %n of %N: CPUs %A".into()),
+        cancellation: variable("OMP_CANCELLATION", "true or false", boolean).unwrap_or(false),
+        allocator: variable(
+            "OMP_ALLOCATOR",
+            "an allocator, or a memory space with traits",
+            crate::allocator::parse,
+        )
+        .unwrap_or(1),
+        teams: variable("OMP_NUM_TEAMS", POSITIVE, positive).unwrap_or(0),
         stack_size: variable("OMP_STACKSIZE", "a size such as 64M", parse_size),
         wait_policy: variable("OMP_WAIT_POLICY", "active or passive", |text| match text {
             "active" => Some(WaitPolicy::Active),
@@ -164,9 +216,10 @@ fn read() -> Settings {
     }
 }
 
-/// Values ignore case and surrounding space. An empty one counts as unset.
+/// Values ignore case and surrounding space. An empty one counts as unset. `NAME_ALL` is for every device.
 fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
-    let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
+    let read = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
+    let value = read(name).or_else(|| read(&format!("{name}_ALL")))?;
     let value = value.to_string_lossy();
     let parsed = parse(value.to_ascii_lowercase().trim());
     if parsed.is_none() {

@@ -267,7 +267,10 @@ impl Parser<'_> {
         if self.peek(1).kind == TokenKind::Colon && self.peek(2).kind == TokenKind::Colon {
             is_foreign = without_underscores(self.word()) != "gnu";
             if without_underscores(self.word()) == "omp" && self.options.openmp.is_some() {
-                self.error(self.token.span, "OpenMP directives in attribute syntax are not implemented");
+                self.error(
+                    self.token.span,
+                    "expected 'omp::directive(…)', 'omp::sequence(…)' or 'omp::decl(…)'",
+                );
             }
             self.seek(self.position() + 3);
         }

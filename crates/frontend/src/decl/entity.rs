@@ -35,7 +35,7 @@ pub(crate) struct FunctionFacts {
     /// GNU's rules for `inline` apply.
     pub(super) is_gnu_inline: bool,
     /// Some declaration at file scope lacks `inline` or has `extern`.
-    pub(super) has_external_declaration: bool,
+    pub(crate) has_external_declaration: bool,
     /// Some declaration has `inline` without `extern`.
     pub(super) has_plain_inline: bool,
     /// The definition says `extern inline`.

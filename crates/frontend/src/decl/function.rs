@@ -36,6 +36,13 @@ impl Parser<'_> {
         if declaration.specifiers.storage == Some(StorageClass::Typedef) {
             return Err(self.fail(span, "a function definition cannot be a typedef"));
         }
+        let (base, name) = (name, self.variant_name(name).unwrap_or(name));
+        if name != base {
+            if self.scopes.lookup(base).is_none() {
+                self.declare_function(&declaration, false);
+            }
+            declaration.name = name;
+        }
         // An old-style definition is checked against an earlier prototype parameter by parameter.
         let earlier = match self.scopes.linked.get(&name) {
             Some(&Entity::Function(id)) => Some(id),
@@ -76,6 +83,9 @@ impl Parser<'_> {
         self.function = Some(state);
         let body = self.scoped(|p| p.function_body(&declaration, *list, prototype));
         self.function = None;
+        if name != base {
+            self.define_variant(base, id);
+        }
         self.unit.functions[id].body = Some(body?);
         if self.diagnostics.error_count() == errors && !self.is_error(result) {
             self.lint_function(id);
@@ -106,7 +116,8 @@ impl Parser<'_> {
         let end = self.block_items()?;
         let statements = self.take_items(first_item);
         let statement = self.add_statement(StmtKind::Block(statements), start.to(end));
-        Ok(Body { parameters, statement, end, labels: self.finish_jumps() })
+        let labels = [self.finish_jumps(), std::mem::take(&mut self.openmp.labels)].concat();
+        Ok(Body { parameters, statement, end, labels })
     }
 
     fn parameter(&mut self, variable: VariableId, is_prototype: bool) -> Parameter {

@@ -19,6 +19,7 @@ use source::{Span, Symbol};
 use self::attribute::{Attribute, Attributes};
 use self::declarator::{Declarator, Naming};
 use self::specifiers::{Context, Specifiers};
+use crate::directive::Declared;
 use crate::keyword::{Keyword, StorageClass};
 use crate::parser::{Parsed, Parser};
 use crate::scope::{Entity, Namespace};
@@ -37,10 +38,12 @@ pub(crate) struct Declaration<'s> {
 impl Parser<'_> {
     /// translation-unit: ( declaration | function-definition | `asm` `(` string `)` `;` | pragma | `;` )*
     pub(crate) fn translation_unit(&mut self) {
+        self.respell_directives();
         while !self.at(TokenKind::End) {
             self.recovering(Self::external_declaration);
             self.items.clear();
         }
+        self.finish_openmp();
         self.finish_unit();
     }
 
@@ -110,6 +113,14 @@ impl Parser<'_> {
             let parameters = declarator.parameters.take();
             let Some(declaration) = self.complete_declaration(&specifiers, declarator) else { break };
             self.define_lengths(lengths);
+            let Declaration { name, ty, .. } = declaration;
+            let function = parameters.as_ref().map(|list| Declared {
+                name,
+                ty,
+                parameters: &list.variables,
+                bindings: &list.bindings,
+            });
+            self.before_declarator(function);
             if let Some(parameters) = parameters {
                 let has_body =
                     self.at(TokenKind::LeftBrace) || (parameters.is_old_style() && self.at_declaration());

@@ -11,6 +11,7 @@ use preprocess::TokenKind;
 use source::Span;
 
 use super::clause::{Argument, Clauses, Modifier, ParsedClause};
+use super::spelling::length_before;
 use crate::parser::Parser;
 
 impl Parser<'_> {
@@ -22,14 +23,17 @@ impl Parser<'_> {
             span,
             leaves: directive.leaves_for(kind, None),
             modifiers: Vec::new(),
+            identifier: None,
             operator: None,
+            alignment: None,
+            ranges: Vec::new(),
             operand: None,
             mapper: None,
             argument: Argument::None,
             used: Cell::new(false),
         };
         if info.shape != Shape::Nothing && (self.at(TokenKind::LeftParen) || !info.optional_argument) {
-            self.directive_parentheses(|p| p.clause_contents(directive, &mut clause))?;
+            self.scoped(|p| p.directive_parentheses(|p| p.clause_contents(directive, &mut clause)))?;
         }
         // An old clause that a leaf gained later does not apply to that leaf in the versions between.
         let since = |leaves: &Leaves| {
@@ -75,15 +79,61 @@ impl Parser<'_> {
         }
     }
 
-    fn skip_argument(&mut self) {
-        for _ in 0..self.argument_extent().0 {
-            self.advance();
-        }
+    pub(super) fn skip_argument(&mut self) -> Argument {
+        let start = self.position();
+        self.seek(start + self.argument_extent().0);
+        Argument::Tokens(start)
+    }
+
+    /// Reads an argument that was skipped, and comes back.
+    pub(super) fn reread<T>(
+        &mut self,
+        argument: &Argument,
+        parse: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<T> {
+        let &Argument::Tokens(start) = argument else { return None };
+        let resume = self.position();
+        self.seek(start - 1);
+        let open = |p: &mut Self| {
+            p.seek(start - 1);
+            p.directive_parentheses(parse)
+        };
+        let result = self.with_token(start - 1, TokenKind::LeftParen, open);
+        self.seek(resume);
+        result
+    }
+
+    /// Runs `parse` while the token at `index` is of another kind.
+    pub(super) fn with_token<T>(
+        &mut self,
+        index: usize,
+        kind: TokenKind,
+        parse: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let own = std::mem::replace(&mut self.tokens[index].kind, kind);
+        let result = parse(self);
+        self.tokens[index].kind = own;
+        self.seek(self.position());
+        result
+    }
+
+    /// The index of the parenthesis that closes the clause, or if `at_comma`, of a comma before it.
+    pub(super) fn end_of_argument(&self, at_comma: bool) -> usize {
+        let ends = [TokenKind::PragmaEnd, TokenKind::Comma];
+        self.position() + length_before(&self.tokens[self.position()..], &ends[..1 + usize::from(at_comma)])
+    }
+
+    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+        (self.word() == word).then(|| self.advance()).is_some()
+    }
+
+    pub(super) fn clause_constant(&mut self, kind: Clause, wanted: Value) -> Option<i128> {
+        self.clause_value(kind, wanted).and_then(|value| self.fold_integer(value))
     }
 
     /// How many tokens there are before the parenthesis that closes the clause, and how many of them
     /// are colons that set off modifiers.
-    fn argument_extent(&self) -> (usize, usize) {
+    pub(super) fn argument_extent(&self) -> (usize, usize) {
         use TokenKind::*;
         let (mut length, mut colons, mut depth, mut questions) = (0, 0, 0usize, 0);
         loop {
@@ -112,7 +162,7 @@ impl Parser<'_> {
                 self.eat(TokenKind::Comma);
             }
         }
-        if info.operand_before == Operand::Operator && clause.operator.is_none() {
+        if info.operand_before == Operand::Operator && clause.identifier.is_none() {
             return self
                 .refuse(self.token.span, format!("expected an operator and ':' in '{}'", clause.kind));
         }
@@ -147,10 +197,7 @@ impl Parser<'_> {
                 Some(name) => Argument::Name(name, self.advance().span),
                 None => return self.refuse(self.token.span, "expected a name"),
             },
-            _ => {
-                self.skip_argument();
-                Argument::Skipped
-            }
+            _ => self.skip_argument(),
         })
     }
 
@@ -232,7 +279,16 @@ impl Parser<'_> {
             return Some(());
         }
         match operand {
-            Operand::Operator if is_operator => clause.operator = Some(self.reduction_operator(kind)?),
+            Operand::Operator if is_operator => {
+                clause.operator = self.built_in_operator(kind);
+                if clause.operator.is_none() && kind.info().language != Language::OpenMp {
+                    return self.refuse(
+                        span,
+                        format!("'{}' is not a reduction operator", self.spellings.display(self.token)),
+                    );
+                }
+                clause.identifier = Some(self.operator_name()?);
+            }
             Operand::Expression if clause.operand.is_none() => {
                 clause.operand = Some(self.clause_value(kind, Value::Integer)?);
             }
@@ -262,8 +318,17 @@ impl Parser<'_> {
             return self.refuse(span, format!("'{word}' cannot follow '{}' in '{kind}'", other.word));
         }
         match word {
-            Word::Step if info.takes_arguments => {
-                clause.operand = Some(self.directive_parentheses(|p| p.clause_value(kind, Value::Integer))?);
+            Word::Step | Word::Allocator if info.takes_arguments => {
+                let wanted = if kind == Clause::OmpInduction { Value::Anything } else { Value::Integer };
+                clause.operand = Some(self.directive_parentheses(|p| p.clause_value(kind, wanted))?);
+            }
+            Word::Align => {
+                clause.alignment =
+                    Some(self.directive_parentheses(|p| p.clause_value(kind, Value::PositiveConstant))?);
+            }
+            Word::Iterator => {
+                clause.ranges = self.directive_parentheses(Self::iterator_definitions)?;
+                clause.modifiers.push(Modifier { word, span, used: Cell::new(false) });
             }
             Word::Mapper => clause.mapper = Some(self.directive_parentheses(Self::mapper_name)?),
             // What it declares or names is needed to read the rest of the clause.
@@ -275,8 +340,8 @@ impl Parser<'_> {
         Some(())
     }
 
-    fn reduction_operator(&mut self, kind: Clause) -> Option<ReductionOp> {
-        let op = match (self.token.kind, self.word_ahead(0)) {
+    fn built_in_operator(&self, kind: Clause) -> Option<ReductionOp> {
+        Some(match (self.token.kind, self.word_ahead(0)) {
             (TokenKind::Plus, _) => ReductionOp::Add,
             (TokenKind::Minus, _) if kind.info().language == Language::OpenMp => ReductionOp::Add,
             (TokenKind::Star, _) => ReductionOp::Multiply,
@@ -287,15 +352,8 @@ impl Parser<'_> {
             (TokenKind::PipePipe, _) => ReductionOp::Or,
             (_, Some("min")) => ReductionOp::Min,
             (_, Some("max")) => ReductionOp::Max,
-            _ => {
-                return self.refuse(
-                    self.token.span,
-                    format!("'{}' is not a reduction operator", self.spellings.display(self.token)),
-                );
-            }
-        };
-        self.advance();
-        Some(op)
+            _ => return None,
+        })
     }
 
     pub(super) fn directive_expression(&mut self) -> Option<ExprId> {
@@ -313,7 +371,7 @@ impl Parser<'_> {
         known != Some(0)
     }
 
-    /// The count of a clause that could give one for each level or dimension.
+    /// The count of a clause that could give one for each dimension.
     pub(super) fn single_count(&mut self, clauses: Clauses, kind: Clause) -> Option<ExprId> {
         if let Some(&[_, second, ..]) = clauses.get(kind).map(ParsedClause::values) {
             self.unsupported(self.span_of(second), format!("more than one count in '{kind}'"));

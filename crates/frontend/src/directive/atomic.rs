@@ -26,11 +26,10 @@ impl Parser<'_> {
 
     pub(super) fn atomic(&mut self, header: &Header, body: StmtId) -> Option<Atomic> {
         let clauses = header.all();
-        if let Some(clause) = clauses.get(OmpCompare) {
-            self.unsupported(clause.span, "'compare' on 'atomic'");
-            return None;
+        if let Some(clause) = clauses.peek(&[OmpFail, OmpWeak]).next() {
+            return self.refuse(clause.span, format!("'{}' needs 'compare'", clause.kind));
         }
-        clauses.allow(&[OmpHint, OmpUpdate, AccAtomicUpdate]);
+        clauses.allow(&[OmpHint, OmpMemscope, OmpUpdate, AccAtomicUpdate]);
         let [reads, writes, captures] = [(OmpRead, AccRead), (OmpWrite, AccWrite), (OmpCapture, AccCapture)]
             .map(|(omp, acc)| self.flag(clauses, omp) || self.flag(clauses, acc));
         let expression = |statement: StmtId| match self.unit[statement].kind {

@@ -30,39 +30,13 @@ impl Parser<'_> {
     ) -> Found<(Vec<CanonicalLoop>, StmtId)> {
         let mut nest: Vec<CanonicalLoop> = Vec::new();
         while nest.len() < depth {
-            let (inner, span) = (statements(&self.unit, statement), self.unit[statement].span);
-            let is_loop =
-                |it: &StmtId| matches!(self.unit[*it].kind, StmtKind::Loop { test_first: true, .. });
-            let is_for = |it: &StmtId| is_loop(it) || statements(&self.unit, *it).last().is_some_and(is_loop);
-            let (first_clause, repeat) = match inner[..] {
-                [first_clause, repeat] if is_loop(&repeat) => (first_clause, repeat),
-                [.., repeat] if matches!(self.unit[repeat].kind, StmtKind::Loop { step: Some(_), .. }) => {
-                    return not_canonical(span, "a canonical loop starts by setting one counter");
-                }
-                _ if nest.is_empty() => {
-                    return not_canonical(
-                        span,
-                        format!("expected a 'for' loop after '{}'", header.directive),
-                    );
-                }
-                _ if inner.iter().any(is_for) => {
-                    return not_canonical(span, "code between collapsed loops is not supported yet");
-                }
-                _ => {
-                    return not_canonical(
-                        span,
-                        format!("'collapse' needs {depth} nested loops, and there are {}", nest.len()),
-                    );
-                }
-            };
-            let level;
-            (level, statement) = self.canonical_loop(first_clause, repeat)?;
+            let (span, level) =
+                (self.unit[statement].span, self.canonical_level(header, statement, nest.len(), depth)?);
+            statement = level.1;
+            let level = level.0;
             for outer in &nest {
                 if outer.counter == level.counter {
-                    return not_canonical(
-                        self.unit[first_clause].span,
-                        "collapsed loops cannot have the same counter",
-                    );
+                    return not_canonical(span, "collapsed loops cannot have the same counter");
                 }
                 if let Some(span) = self.mention_in(&[level.start, level.bound, level.step], outer.counter) {
                     return not_canonical(
@@ -75,6 +49,38 @@ impl Parser<'_> {
         }
         self.check_body(header, &nest, statement)?;
         Ok((nest, statement))
+    }
+
+    /// The loop that `statement` is, and its body, after `found` of the `depth` loops of a nest.
+    pub(super) fn canonical_level(
+        &mut self,
+        header: &Header,
+        statement: StmtId,
+        found: usize,
+        depth: usize,
+    ) -> Found<(CanonicalLoop, StmtId)> {
+        let (inner, span) = (statements(&self.unit, statement), self.unit[statement].span);
+        let is_loop = |it: &StmtId| matches!(self.unit[*it].kind, StmtKind::Loop { test_first: true, .. });
+        let is_for = |it: &StmtId| is_loop(it) || statements(&self.unit, *it).last().is_some_and(is_loop);
+        let (first_clause, repeat) = match inner[..] {
+            [first_clause, repeat] if is_loop(&repeat) => (first_clause, repeat),
+            [.., repeat] if matches!(self.unit[repeat].kind, StmtKind::Loop { step: Some(_), .. }) => {
+                return not_canonical(span, "a canonical loop starts by setting one counter");
+            }
+            _ if found == 0 => {
+                return not_canonical(span, format!("expected a 'for' loop after '{}'", header.directive));
+            }
+            _ if inner.iter().any(is_for) => {
+                return not_canonical(span, "code between collapsed loops is not supported yet");
+            }
+            _ => {
+                return not_canonical(
+                    span,
+                    format!("'{}' needs {depth} nested loops here, and there are {found}", header.directive),
+                );
+            }
+        };
+        self.canonical_loop(first_clause, repeat)
     }
 
     fn mention_in(&self, roots: &[ExprId], variable: VariableId) -> Option<Span> {
@@ -93,7 +99,7 @@ impl Parser<'_> {
     }
 
     /// The number of iterations is known beforehand, so the body neither changes a counter nor breaks.
-    fn check_body(&self, header: &Header, nest: &[CanonicalLoop], body: StmtId) -> Found<()> {
+    pub(super) fn check_body(&self, header: &Header, nest: &[CanonicalLoop], body: StmtId) -> Found<()> {
         let (mut change, mut leaves) = (None, None);
         self.unit.walk(Node::Stmt(body), &mut |node| match node {
             Node::Expr(expr) => {

@@ -10,6 +10,8 @@ use ast::directive::{Item, ReductionOp};
 use directives::{Clause, Leaf, Leaves, Word};
 use source::{Span, Symbol};
 
+use super::iterators::RangeIterator;
+
 /// One variant for each family of [`directives::Shape`].
 pub(super) enum Argument {
     None,
@@ -26,8 +28,8 @@ pub(super) enum Argument {
     Entities(Vec<(crate::scope::Entity, Span)>),
     /// A mapper's name, unless it is the default one, and its variable.
     Mapper(Option<Symbol>, ast::VariableId),
-    /// Of a clause that no construct uses yet.
-    Skipped,
+    /// Where an argument with a grammar of its own starts, for its construct to read.
+    Tokens(usize),
 }
 
 pub(super) struct Modifier {
@@ -43,7 +45,11 @@ pub(super) struct ParsedClause {
     /// The leaves that it applies to.
     pub leaves: Leaves,
     pub modifiers: Vec<Modifier>,
+    /// The reduction or induction that it names, and that one if it is built in.
+    pub identifier: Option<Symbol>,
     pub operator: Option<ReductionOp>,
+    pub alignment: Option<ExprId>,
+    pub ranges: Vec<RangeIterator>,
     /// The modifier that is an expression: a step, an alignment or a lower bound.
     pub operand: Option<ExprId>,
     /// The name in the `mapper` modifier; none for `default`.
@@ -71,6 +77,11 @@ impl ParsedClause {
         for modifier in self.modifiers.iter().filter(|modifier| words.contains(&modifier.word)) {
             modifier.used.set(true);
         }
+    }
+
+    pub fn iterators(&self) -> &[RangeIterator] {
+        self.allow(&[Word::Iterator]);
+        &self.ranges
     }
 
     pub fn is_used(&self) -> bool {

@@ -69,9 +69,11 @@ impl Explainer<'_> {
         for (what, first, last) in
             [("private(", false, false), ("firstprivate(", true, false), ("lastprivate(", false, true)]
         {
-            let fitting = privates
-                .iter()
-                .filter(|private| (private.first, private.last) == (first, last) && private.item.is_implicit);
+            let fitting = privates.iter().filter(|private| {
+                (private.first, private.last) == (first, last)
+                    && private.item.is_implicit
+                    && !private.item.text.is_empty()
+            });
             self.list(span, what, fitting.map(|private| private.item.text.clone()).collect());
         }
         for reduction in reductions.iter().filter(|reduction| reduction.item.is_implicit) {
@@ -149,5 +151,6 @@ fn operator(op: ReductionOp) -> &'static str {
         ReductionOp::BitXor => "^",
         ReductionOp::And => "&&",
         ReductionOp::Or => "||",
+        ReductionOp::Declared { .. } => "declared",
     }
 }

@@ -59,6 +59,37 @@ fn is_supported(leaf: Leaf) -> bool {
             | OmpTaskgroup
             | OmpThreadprivate
             | OmpNothing
+            | OmpScope
+            | OmpScan
+            | OmpTile
+            | OmpStripe
+            | OmpSplit
+            | OmpUnroll
+            | OmpInterchange
+            | OmpFuse
+            | OmpReverse
+            | OmpTaskloop
+            | OmpTaskIteration
+            | OmpTaskgraph
+            | OmpDepobj
+            | OmpCancel
+            | OmpCancellationPoint
+            | OmpAllocate
+            | OmpDeclareReduction
+            | OmpDeclareInduction
+            | OmpDeclareVariant
+            | OmpDeclareSimd
+            | OmpBeginDeclareVariant
+            | OmpEndDeclareVariant
+            | OmpDispatch
+            | OmpMetadirective
+            | OmpBeginMetadirective
+            | OmpEndMetadirective
+            | OmpAssume
+            | OmpAssumes
+            | OmpBeginAssumes
+            | OmpEndAssumes
+            | OmpError
             | OmpTarget
             | OmpTargetData
             | OmpTargetEnterData
@@ -137,6 +168,18 @@ impl Parser<'_> {
         Some(header)
     }
 
+    /// The directive that these tokens of another's clause spell. It ends at the token after them.
+    pub(super) fn inner_header(&mut self, tokens: std::ops::Range<usize>) -> Option<Header> {
+        let header = self.with_token(tokens.start - 1, TokenKind::OmpPragma, |p| {
+            p.with_token(tokens.end, TokenKind::PragmaEnd, |p| {
+                p.seek(tokens.start - 1);
+                p.header()
+            })
+        });
+        self.seek(tokens.end);
+        header.filter(|header| header.is_sound)
+    }
+
     fn rest_of_header(&mut self, header: &mut Header) {
         let (errors, language) = (self.diagnostics.error_count(), header.directive.language());
         self.check_version(language, header.directive.since(), header.span, || {
@@ -154,13 +197,16 @@ impl Parser<'_> {
         }
         while !self.at_line_end() {
             self.eat(TokenKind::Comma);
-            let span = self.token.span;
+            let (span, start) = (self.token.span, self.position());
             let Some(name) = self.word_ahead(0).map(str::to_owned) else {
                 return self.error(span, "expected a clause");
             };
             self.advance();
             if let Some(kind) = header.directive.clause_named(&name) {
                 let clause = self.clause(header.directive, kind, span);
+                if header.directive == Leaf::OmpRequires.into() {
+                    self.openmp.requirements.push(self.text_of(start..self.position()));
+                }
                 header.is_sound &= clause.is_some();
                 header.clauses.extend(clause);
                 continue;
@@ -177,6 +223,7 @@ impl Parser<'_> {
         }
         if self.diagnostics.error_count() == errors {
             self.check_sharing_clauses(header);
+            self.assign_allocations(header);
         }
     }
 

@@ -6,6 +6,8 @@ use directives::Shape;
 use preprocess::TokenKind;
 use source::Span;
 
+use super::dependences::ALL_MEMORY;
+use super::synthesis::term;
 use crate::parser::Parser;
 use ast::shapes::named_variable;
 
@@ -22,8 +24,9 @@ impl Parser<'_> {
     /// item := variable ("." name | "->" name | "[" index "]" | "[" start? ":" length? "]")* | "*" operand
     pub(super) fn list_item(&mut self, shape: Shape) -> Option<Item> {
         let (first, start) = (self.position(), self.token.span);
-        if self.word_ahead(0) == Some("omp_all_memory") {
-            return self.refuse(start, "'omp_all_memory' is not supported yet");
+        if self.word_ahead(0) == Some(ALL_MEMORY) {
+            self.advance();
+            return Some(Item { text: ALL_MEMORY.into(), ..self.item_addressed(term(0), start) });
         }
         let mut base = match self.eat_identifier() {
             Some((name, span)) => self.identifier_expression(name, span),
@@ -42,7 +45,18 @@ impl Parser<'_> {
             let text = p.tokens.get(first..p.position())?.iter().map(|&it| p.spellings.display(it)).collect();
             let (section, binders) = (dimensions.iter().map(|it| it.range).collect(), binders.to_vec());
             let (span, is_row) = (p.span_from(start), rows.is_some());
-            Some(Item { span, text, variable, base, section, is_implicit: false, binders, rows, is_row })
+            Some(Item {
+                span,
+                text,
+                variable,
+                base,
+                section,
+                is_implicit: false,
+                allocation: None,
+                binders,
+                rows,
+                is_row,
+            })
         };
         while let next @ (TokenKind::LeftBracket | TokenKind::Dot | TokenKind::Arrow) = self.token.kind {
             if next == TokenKind::LeftBracket
@@ -91,6 +105,7 @@ impl Parser<'_> {
             base,
             section: Vec::new(),
             is_implicit: true,
+            allocation: None,
             binders: Vec::new(),
             rows: None,
             is_row: false,

@@ -1,6 +1,6 @@
 //! The loop constructs: their levels, schedules and counters.
 
-use ast::directive::{CanonicalLoop, Language, Levels, Loop, Private, Schedule, ScheduleKind, Sharing};
+use ast::directive::{CanonicalLoop, Language, Loop, Private, Sharing};
 use ast::{CompareOp, StmtId, StmtKind, Type};
 use directives::Clause::*;
 use directives::{Leaf, Word};
@@ -11,11 +11,6 @@ use crate::parser::Parser;
 use ast::shapes::statements;
 
 impl Parser<'_> {
-    fn small_constant(&mut self, clauses: Clauses, kind: directives::Clause) -> Option<u32> {
-        let value = clauses.value(kind)?;
-        Some(u32::try_from(self.fold_integer(value)?).unwrap_or(u32::MAX))
-    }
-
     /// A loop with no level yet, over the nest that `statement` is.
     fn bare_loop(
         &mut self,
@@ -24,8 +19,7 @@ impl Parser<'_> {
         statement: StmtId,
         language: Language,
     ) -> Option<Loop> {
-        let collapse =
-            self.small_constant(clauses, OmpCollapse).or(self.small_constant(clauses, AccCollapse));
+        let collapse = self.small_constant(clauses, AccCollapse);
         // The loops of a tile are shared out together, in their own order.
         let tiled = match clauses.get(AccTile).map(|clause| &clause.argument) {
             Some(Argument::Labelled(sizes)) => sizes.len(),
@@ -79,111 +73,35 @@ impl Parser<'_> {
     }
 
     /// Takes the counters out of the lists, where they stay only to be written back.
-    fn separate_counters(&mut self, header: &Header, nest: &mut Loop, keeps_last: bool) {
-        let Sharing { privates, reductions } = &mut nest.sharing;
+    pub(super) fn separate_counters(&mut self, header: &Header, nest: &mut Loop, keeps_last: bool) {
         for level in &nest.nest {
-            let counter = level.counter;
-            let listed = privates
-                .iter()
-                .position(|it| it.item.variable == counter)
-                .map(|index| privates.remove(index));
-            let reduced = reductions.iter().map(|it| &it.item).find(|item| item.variable == counter);
-            let copied_in = listed.iter().find(|it| it.first && it.linear.is_none()).map(|it| &it.item);
-            if let Some(item) = reduced.or(copied_in) {
-                self.error(
-                    item.span,
-                    format!("'{}' is a loop counter, which can only be private or lastprivate", item.text),
-                );
-            }
-            let last = listed.map_or(keeps_last && !header.start.precedes(counter), |listed| listed.last);
-            if last {
-                privates.push(Private {
-                    item: self.whole_item(counter, header.span),
-                    first: false,
-                    last,
-                    linear: None,
-                });
+            if self.separate_counter(header, &mut nest.sharing, level.counter, keeps_last) {
+                let item = self.whole_item(level.counter, header.span);
+                nest.sharing.privates.push(Private { item, first: false, last: true, linear: None });
             }
         }
     }
 
-    /// The one loop of the `distribute`, `for`, `simd` and `loop` leaves in `clauses`.
-    pub(super) fn omp_loop(&mut self, header: &Header, clauses: Clauses, statement: StmtId) -> Option<Loop> {
-        let has = |leaf| clauses.leaves.contains(&leaf);
-        let mut nest = self.bare_loop(header, clauses, statement, Language::OpenMp)?;
-        self.separate_counters(header, &mut nest, has(Leaf::OmpSimd) || has(Leaf::OmpLoop));
-        // Where `if` may be false, one lane is right either way.
-        let may_be_scalar =
-            clauses.value(OmpIf).is_some_and(|it| self.fold_integer(it).is_none_or(|known| known == 0));
-        let lane = has(Leaf::OmpSimd) && !may_be_scalar;
-        nest.levels = Levels { team: has(Leaf::OmpDistribute), thread: has(Leaf::OmpFor), lane };
-        if has(Leaf::OmpLoop) {
-            nest.levels = self.binding_levels(header, clauses);
+    /// Says whether the counter is written back.
+    pub(super) fn separate_counter(
+        &mut self,
+        header: &Header,
+        sharing: &mut Sharing,
+        counter: ast::VariableId,
+        keeps_last: bool,
+    ) -> bool {
+        let Sharing { privates, reductions } = sharing;
+        let listed =
+            privates.iter().position(|it| it.item.variable == counter).map(|index| privates.remove(index));
+        let reduced = reductions.iter().map(|it| &it.item).find(|item| item.variable == counter);
+        let copied_in = listed.iter().find(|it| it.first && it.linear.is_none()).map(|it| &it.item);
+        if let Some(item) = reduced.or(copied_in) {
+            self.error(
+                item.span,
+                format!("'{}' is a loop counter, which can only be private or lastprivate", item.text),
+            );
         }
-        // With a count it asks for doacross loops, and is left to be refused.
-        if clauses.peek(&[OmpOrderedLoops]).all(|clause| clause.values().is_empty()) {
-            nest.ordered = clauses.get(OmpOrderedLoops).is_some();
-        }
-        nest.levels.lane &= !nest.ordered;
-        nest.schedule = self.schedule(clauses, nest.ordered);
-        nest.team_chunk = clauses.value(OmpDistSchedule);
-        nest.nowait = self.flag(clauses, OmpNowait);
-        (nest.safelen, nest.simdlen) =
-            (self.small_constant(clauses, OmpSafelen), self.small_constant(clauses, OmpSimdlen));
-        if let Some(clause) =
-            clauses.get(OmpSimdlen).filter(|_| nest.safelen.is_some_and(|most| nest.simdlen > Some(most)))
-        {
-            self.error(clause.span, "'simdlen' cannot be greater than 'safelen'");
-        }
-        clauses.allow(&[OmpAligned, OmpNontemporal]);
-        clauses.each(&[OmpOrder]).for_each(|clause| clause.allow(&[Word::Unconstrained]));
-        Some(nest)
-    }
-
-    /// The levels of `omp loop`, from `bind` or else from the construct around it.
-    fn binding_levels(&mut self, header: &Header, clauses: Clauses) -> Levels {
-        let around = self.regions.enclosing().nth(1).map(|region| region.leaf);
-        let binding = match (clauses.get(OmpBind).and_then(|clause| clause.keyword()), around) {
-            (Some(word), _) => word,
-            (None, Some(Leaf::OmpTeams)) => Word::Teams,
-            (None, Some(Leaf::OmpParallel)) => Word::Parallel,
-            (None, Some(_)) => Word::Thread,
-            (None, None) => {
-                self.error(header.span, "'loop' needs a 'bind' clause where no construct encloses it");
-                Word::Thread
-            }
-        };
-        // The teams that the same directive starts get threads too.
-        let has_threads = header.leaves.ends_with(&[Leaf::OmpTeams, Leaf::OmpLoop]);
-        let team = binding == Word::Teams;
-        Levels { team, thread: binding == Word::Parallel || (team && has_threads), lane: false }
-    }
-
-    fn schedule(&mut self, clauses: Clauses, ordered: bool) -> Schedule {
-        let Some(clause) = clauses.get(OmpSchedule) else {
-            return Schedule { monotonic: true, ..Schedule::default() };
-        };
-        let kind = match clause.keyword() {
-            Some(Word::Static) => ScheduleKind::Static,
-            Some(Word::Dynamic) => ScheduleKind::Dynamic,
-            Some(Word::Guided) => ScheduleKind::Guided,
-            Some(Word::Runtime) => ScheduleKind::Runtime,
-            _ => ScheduleKind::Auto,
-        };
-        let chunk = clause.values().first().copied();
-        if let (Some(chunk), ScheduleKind::Runtime | ScheduleKind::Auto) = (chunk, kind) {
-            self.error(self.unit[chunk].span, "a 'runtime' or 'auto' schedule takes no chunk size");
-        }
-        if clause.has(Word::Nonmonotonic) && ordered {
-            self.error(clause.span, "a 'nonmonotonic' schedule cannot be used together with 'ordered'");
-        }
-        // It rounds the chunk up to a multiple of a width that the implementation chooses: here 1.
-        clause.allow(&[Word::Simd]);
-        Schedule {
-            kind,
-            chunk,
-            monotonic: clause.has(Word::Monotonic) || ordered || kind == ScheduleKind::Static,
-        }
+        listed.map_or(keeps_last && !header.start.precedes(counter), |listed| listed.last)
     }
 
     /// `acc loop`. Its levels are chosen when the compute construct ends.

@@ -6,25 +6,49 @@
 //! looking at the typed tree of that code for its form (`canonical`, `atomic`) and for the variables that
 //! it uses (`uses`, `sharing`, `mapping`, `levels`).
 //!
+//! Much of OpenMP is written out as simpler directives and plain C (`synthesis`), so that later stages and
+//! the GPU need not know it.
+//!
 //! A function that returns `None` has reported an error.
 
+mod allocation;
 mod arguments;
 mod atomic;
 mod auto;
+mod cancellation;
 mod canonical;
 mod clause;
+mod compare;
+mod dependences;
 mod device;
+mod doacross;
 mod explain;
 mod header;
+mod information;
 mod items;
+mod iterators;
+mod launch;
 mod levels;
 mod loops;
 mod mapping;
+mod metadirective;
+mod nest;
 mod openacc;
 mod openmp;
+mod operators;
 mod regions;
+mod scan;
+mod selectors;
 mod sharing;
+mod spelling;
+mod state;
+mod synthesis;
+mod tasks;
+mod transform;
 mod uses;
+mod variants;
+mod vector_variants;
+mod worksharing;
 
 use ast::directive::Construct;
 use ast::{ExprId, Node, StmtId, StmtKind, Type, VariableId};
@@ -35,6 +59,8 @@ use source::{Diagnostic, Span};
 pub use self::explain::explain;
 use self::header::Header;
 pub(crate) use self::regions::Regions;
+pub(crate) use self::state::OpenMp;
+pub(crate) use self::variants::Declared;
 use crate::parser::{Parsed, Parser};
 
 /// What follows a directive's line.
@@ -47,22 +73,44 @@ enum Associated {
 impl Parser<'_> {
     /// At the token that opens a directive at file scope.
     pub(crate) fn directive_declaration(&mut self) -> Parsed<()> {
-        if let Some(mut header) = self.header().filter(|header| header.is_sound) {
-            match header.directive.association() {
-                Association::Declaration | Association::Declarative | Association::Delimiter => {
-                    _ = self.declarative(&mut header)
-                }
-                _ => self
-                    .error(header.span, format!("'{}' can be used only inside a function", header.directive)),
-            }
+        if !self.waits_for_declaration()
+            && let Some(mut header) = self.header().filter(|header| header.is_sound)
+        {
+            self.file_scope_directive(&mut header);
         }
         Ok(())
+    }
+
+    fn file_scope_directive(&mut self, header: &mut Header) {
+        match header.directive.association() {
+            _ if header.directive == Leaf::OmpMetadirective.into() => {
+                _ = self.declarative_metadirective(header)
+            }
+            Association::Declaration | Association::Declarative | Association::Delimiter => {
+                _ = self.declarative(header)
+            }
+            _ => {
+                self.error(header.span, format!("'{}' can be used only inside a function", header.directive))
+            }
+        }
     }
 
     /// At the token that opens a directive, where a statement or, if `is_block_item`, a declaration may be.
     pub(crate) fn directive_statement(&mut self, is_block_item: bool) -> Parsed<StmtId> {
         let span = self.token.span;
-        let Some(mut header) = self.header() else { return self.after_non_statement(span, is_block_item) };
+        match (!self.waits_for_declaration()).then(|| self.header()).flatten() {
+            Some(header) => self.headed_statement(header, span, is_block_item),
+            None => self.after_non_statement(span, is_block_item),
+        }
+    }
+
+    /// After a directive's line.
+    fn headed_statement(&mut self, mut header: Header, span: Span, is_block_item: bool) -> Parsed<StmtId> {
+        if header.is_sound
+            && let Some(statement) = self.without_region(&header, is_block_item)
+        {
+            return statement.map(|built| built.unwrap_or_else(|| self.invalid_statement(header.span)));
+        }
         let association = match header.all().peek(&[Clause::OmpDoacross]).next() {
             Some(_) => Association::Standalone,
             None => header.directive.association(),
@@ -97,9 +145,7 @@ impl Parser<'_> {
     }
 
     fn declarative(&mut self, header: &mut Header) -> Option<StmtId> {
-        if header.directive.outermost() == Leaf::OmpThreadprivate {
-            self.threadprivate(header);
-        }
+        self.omp_declarative(header)?;
         let statement = self.device_declaration(header);
         self.refuse_unused_clauses(header);
         statement
@@ -122,6 +168,7 @@ impl Parser<'_> {
         self.regions.current = outer;
         if outer.is_none() {
             self.resolve_tasks();
+            self.openmp.inner.clear();
             self.regions.all.clear();
         }
         Ok(match built? {
@@ -129,11 +176,13 @@ impl Parser<'_> {
                 self.refuse_unused_clauses(header);
                 self.preceded(before, statement)
             }
-            None => {
-                let invalid = self.invalid(header.span);
-                self.add_statement(StmtKind::Expr(invalid), header.span)
-            }
+            None => self.invalid_statement(header.span),
         })
+    }
+
+    fn invalid_statement(&mut self, span: Span) -> StmtId {
+        let invalid = self.invalid(span);
+        self.add_statement(StmtKind::Expr(invalid), span)
     }
 
     fn associated(&mut self, header: &Header, association: Association) -> Parsed<Associated> {

@@ -1,25 +1,92 @@
 //! Building the nested constructs of an OpenMP directive, from the innermost leaf outwards.
 
-use ast::directive::{
-    Bind, Construct, DependenceKind, Item, Language, Launch, MemoryOrder, Sharing, Task, Teams, Threads,
-};
-use ast::{ExprKind, StmtId, StmtKind, Storage, Type};
+use ast::directive::{Construct, MemoryOrder, Scope};
+use ast::{StmtId, Storage};
 use directives::Clause::*;
-use directives::{Leaf, Word};
+use directives::Leaf;
 
 use super::Associated;
-use super::clause::{Argument, Clauses};
+use super::clause::Argument;
 use super::header::Header;
+use super::information::acts_at_execution;
+use super::launch::Launched;
 use super::regions::critical_name;
-use super::sharing::listed;
-use crate::parser::Parser;
+use super::synthesis::Step;
+use super::transform::is_transformation;
+use super::worksharing::Work;
+use crate::parser::{Parsed, Parser};
 use crate::scope::Namespace;
 
 fn is_loop(leaf: &Leaf) -> bool {
-    matches!(leaf, Leaf::OmpDistribute | Leaf::OmpFor | Leaf::OmpSimd | Leaf::OmpLoop)
+    matches!(leaf, Leaf::OmpDistribute | Leaf::OmpFor | Leaf::OmpSimd | Leaf::OmpLoop | Leaf::OmpTaskloop)
 }
 
 impl Parser<'_> {
+    /// The statement of a directive that is no part of how constructs nest. None for any other directive.
+    pub(super) fn without_region(
+        &mut self,
+        header: &Header,
+        is_block_item: bool,
+    ) -> Option<Parsed<Option<StmtId>>> {
+        let leaf = header.directive.outermost();
+        let built = match leaf {
+            Leaf::OmpMetadirective | Leaf::OmpBeginMetadirective => {
+                return Some(self.metadirective(header, is_block_item).map(Some));
+            }
+            _ if is_transformation(leaf) || (leaf == Leaf::OmpNothing && !header.clauses.is_empty()) => {
+                return Some(
+                    self.structured_block(Self::statement).map(|loops| self.transform(header, loops)),
+                );
+            }
+            Leaf::OmpDispatch => {
+                return Some(self.structured_block(Self::statement).map(|call| self.dispatch(header, call)));
+            }
+            Leaf::OmpAssume => {
+                let facts = self.assumptions(header);
+                let body = self.structured_block(Self::statement);
+                return Some(
+                    body.map(|body| {
+                        Some(self.block_of([facts, vec![Step::Node(body)]].concat(), header.span))
+                    }),
+                );
+            }
+            Leaf::OmpScan if is_block_item => self.scan_separator(header),
+            Leaf::OmpError if is_block_item && acts_at_execution(header) => {
+                Some(self.error_at_execution(header))
+            }
+            _ => return None,
+        };
+        Some(Ok(built.inspect(|_| self.refuse_unused_clauses(header))))
+    }
+
+    /// Does nothing for a directive that is another's concern.
+    pub(super) fn omp_declarative(&mut self, header: &Header) -> Option<()> {
+        match header.directive.outermost() {
+            Leaf::OmpThreadprivate => self.threadprivate(header),
+            Leaf::OmpAllocate => self.allocate_directive(header)?,
+            Leaf::OmpDeclareReduction => self.declare_reduction(header)?,
+            Leaf::OmpDeclareInduction => self.declare_induction(header)?,
+            Leaf::OmpError => self.error_at_compilation(header),
+            Leaf::OmpAssumes => _ = self.assumptions(header),
+            Leaf::OmpBeginAssumes => {
+                self.assumptions(header);
+                self.openmp.ranges.push((header.span, None));
+            }
+            Leaf::OmpBeginDeclareVariant => self.begin_variants(header)?,
+            leaf @ (Leaf::OmpEndAssumes | Leaf::OmpEndDeclareVariant) => {
+                self.end_range(header, leaf == Leaf::OmpEndDeclareVariant)
+            }
+            Leaf::OmpBeginMetadirective
+            | Leaf::OmpEndMetadirective
+            | Leaf::OmpDeclareSimd
+            | Leaf::OmpDeclareVariant => {
+                return self.refuse(header.span, format!("'{}' cannot stand here", header.directive));
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
     /// The regions of the directive's leaves are open, from `first_region` on.
     pub(super) fn omp_constructs(
         &mut self,
@@ -27,61 +94,113 @@ impl Parser<'_> {
         associated: Associated,
         first_region: usize,
     ) -> Option<StmtId> {
-        let (loop_leaves, mut outer): (Vec<_>, Vec<_>) = header.leaves.iter().copied().partition(is_loop);
-        let mut inner = match associated {
-            Associated::Statement(statement) if !loop_leaves.is_empty() => {
-                Construct::Loop(self.omp_loop(header, header.of(&loop_leaves), statement)?)
+        let (mut own, mut outer): (Vec<_>, Vec<_>) = header.leaves.iter().copied().partition(is_loop);
+        let work = match associated {
+            Associated::Statement(body) if own.is_empty() => {
+                return self.omp_around(header, &outer, body, first_region);
             }
-            Associated::Statement(body) => return self.omp_around(header, &outer, body, first_region),
+            Associated::Statement(statement) if own[0] == Leaf::OmpTaskloop => {
+                let body = self.taskloop(header, header.of(&own), statement, first_region + outer.len())?;
+                return self.omp_around(header, &outer, body, first_region);
+            }
+            Associated::Statement(statement) => {
+                self.omp_loop(header, header.of(&own), statement, first_region)?
+            }
             Associated::Sections(sections) => {
-                outer.pop();
-                let clauses = header.of(&[Leaf::OmpSections]);
-                Construct::Sections {
+                own.extend(outer.pop());
+                Work::of(Construct::Sections {
                     sections,
-                    sharing: self.explicit_sharing(clauses),
-                    nowait: self.flag(clauses, OmpNowait),
-                }
+                    sharing: self.explicit_sharing(header.of(&own)),
+                    nowait: true,
+                })
             }
-            Associated::Nothing if let Some(statement) = self.data_motion(header) => return Some(statement),
-            Associated::Nothing => self.omp_standalone(header, outer.pop()?)?,
+            Associated::Nothing => {
+                let body = self.omp_leaf_statement(header, outer.pop()?)?;
+                return self.omp_around(header, &outer, body, first_region);
+            }
         };
-        if let Construct::Loop(nest) = &inner {
-            let region = &mut self.regions.all[first_region + header.leaves.len() - 1];
-            region.private.extend(nest.nest.iter().map(|level| level.counter));
-        }
         // The members that the same directive launches each reduce once, when they end, and the end
         // of the launch is their barrier.
-        let launch = outer.last().copied();
-        let shared_work = match &mut inner {
-            Construct::Loop(nest) if launch == Some(Leaf::OmpParallel) && nest.levels.thread => {
-                Some((&mut nest.sharing, &mut nest.nowait))
-            }
-            Construct::Loop(nest) if launch == Some(Leaf::OmpTeams) && nest.levels.team => {
-                Some((&mut nest.sharing, &mut nest.nowait))
-            }
-            Construct::Sections { sharing, nowait, .. } if launch.is_some() => Some((sharing, nowait)),
-            _ => None,
+        let levels = work.levels();
+        let is_launched = match outer.last() {
+            Some(Leaf::OmpParallel) => levels.thread,
+            Some(Leaf::OmpTeams) => levels.team,
+            _ => false,
         };
-        let Some((sharing, nowait)) = shared_work else {
-            let body = self.construct_statement(inner, header);
-            return self.omp_around(header, &outer, body, first_region);
-        };
-        *nowait = true;
-        let reductions = std::mem::take(&mut sharing.reductions);
-        let over_both = matches!(&inner, Construct::Loop(nest) if nest.levels.team && nest.levels.thread);
-        let merges = over_both && outer.ends_with(&[Leaf::OmpTeams, Leaf::OmpParallel]);
-        let leaves = outer.split_off(outer.len() - 1 - usize::from(merges));
-        let body = self.construct_statement(inner, header);
-        let mut launch = self.launch(header, header.of(&leaves), body);
-        launch.threads = launch.threads.or(over_both.then(Threads::default));
-        for reduction in reductions {
-            if listed(&launch.sharing).all(|variable| variable != reduction.item.variable) {
-                launch.sharing.reductions.push(reduction);
+        let (mut body, reductions) =
+            self.finish_work(header, header.of(&own), work, first_region, is_launched)?;
+        if is_launched {
+            let needs_threads = levels.team && levels.thread;
+            let merges = needs_threads && outer.ends_with(&[Leaf::OmpTeams, Leaf::OmpParallel]);
+            let leaves = outer.split_off(outer.len() - 1 - usize::from(merges));
+            body = self.launch(
+                header,
+                header.of(&leaves),
+                body,
+                first_region + outer.len(),
+                Launched { reductions, needs_threads },
+            );
+        }
+        self.omp_around(header, &outer, body, first_region)
+    }
+
+    /// A directive that applies to no statement.
+    fn omp_leaf_statement(&mut self, header: &Header, leaf: Leaf) -> Option<StmtId> {
+        match leaf {
+            Leaf::OmpCancel | Leaf::OmpCancellationPoint => self.cancellation(header),
+            _ if let Some(statement) = self.data_motion(header) => Some(statement),
+            Leaf::OmpDepobj => self.depobj(header),
+            Leaf::OmpOrdered => self.ordered_crossing(header),
+            Leaf::OmpTaskIteration => self.task_iteration(header),
+            _ => {
+                self.omp_standalone(header, leaf).map(|construct| self.construct_statement(construct, header))
             }
         }
-        self.regions.all[first_region + outer.len()].private.extend(listed(&launch.sharing));
-        let body = self.construct_statement(Construct::Launch(launch), header);
-        self.omp_around(header, &outer, body, first_region)
+    }
+
+    /// The statement of a leaf that is more than one construct, or none for any other leaf.
+    fn omp_expansion(
+        &mut self,
+        header: &Header,
+        leaf: &[Leaf],
+        body: StmtId,
+        region: usize,
+    ) -> Option<Option<StmtId>> {
+        let clauses = header.of(leaf);
+        Some(Some(match leaf[0] {
+            Leaf::OmpParallel | Leaf::OmpTeams => {
+                self.launch(header, clauses, body, region, Launched::default())
+            }
+            Leaf::OmpTask => self.task(header, clauses, body, region),
+            Leaf::OmpTaskgraph => self.taskgraph(header, clauses, body),
+            Leaf::OmpTaskgroup => {
+                let offered =
+                    clauses.each(&[OmpTaskReduction]).flat_map(|clause| self.reductions_of(clause)).collect();
+                self.taskgroup(body, offered, header)
+            }
+            Leaf::OmpOrdered => self.ordered_block(header, body),
+            Leaf::OmpAtomic if self.flag(clauses, OmpCompare) => {
+                let order = self.memory_order(clauses).unwrap_or(MemoryOrder::Relaxed);
+                self.atomic_compare(header, body, order)?
+            }
+            Leaf::OmpSingle | Leaf::OmpScope => {
+                let (sharing, copyprivate) =
+                    (self.explicit_sharing(clauses), clauses.items(&[OmpCopyprivate]));
+                let construct = match leaf[0] {
+                    Leaf::OmpScope => {
+                        Construct::Scope(Scope { sharing, over_threads: true, ..Scope::around(body) })
+                    }
+                    _ => Construct::Single {
+                        body,
+                        sharing,
+                        copyprivate: copyprivate.map(|item| item.variable).collect(),
+                        nowait: true,
+                    },
+                };
+                self.finish_work(header, clauses, Work::of(construct), usize::MAX, false)?.0
+            }
+            _ => return Some(None),
+        }))
     }
 
     /// Nests `body` in a construct for each of `leaves`, which the directive starts with.
@@ -94,32 +213,19 @@ impl Parser<'_> {
     ) -> Option<StmtId> {
         for index in (0..leaves.len()).rev() {
             let (clauses, region) = (header.of(&leaves[index..=index]), first_region + index);
+            if let Some(statement) = self.omp_expansion(header, clauses.leaves, body, region)? {
+                body = statement;
+                continue;
+            }
             let construct = match leaves[index] {
-                Leaf::OmpParallel | Leaf::OmpTeams => {
-                    let launch = self.launch(header, clauses, body);
-                    self.regions.all[region].private.extend(listed(&launch.sharing));
-                    Construct::Launch(launch)
-                }
                 Leaf::OmpTarget => {
+                    body = self.with_allocators(header, body);
                     body = self.target_statement(header, clauses, body, region);
-                    continue;
-                }
-                Leaf::OmpTask => {
-                    body = self.task(header, clauses, body, region);
                     continue;
                 }
                 Leaf::OmpTargetData => {
                     body = self.target_data(header, clauses, body);
                     continue;
-                }
-                Leaf::OmpSingle => {
-                    let copyprivate = clauses.items(&[OmpCopyprivate]).map(|item| item.variable).collect();
-                    Construct::Single {
-                        body,
-                        sharing: self.explicit_sharing(clauses),
-                        copyprivate,
-                        nowait: self.flag(clauses, OmpNowait),
-                    }
                 }
                 Leaf::OmpMasked | Leaf::OmpMaster => {
                     Construct::Masked { body, filter: clauses.value(OmpFilter) }
@@ -128,12 +234,7 @@ impl Parser<'_> {
                     clauses.allow(&[OmpHint]);
                     Construct::Critical { body, name: critical_name(header) }
                 }
-                Leaf::OmpOrdered => {
-                    self.flag(clauses, OmpThreadsLevel);
-                    Construct::Ordered { body }
-                }
                 Leaf::OmpAtomic => Construct::Atomic(self.atomic(header, body)?),
-                Leaf::OmpTaskgroup => Construct::Taskgroup { body },
                 leaf => {
                     return self.refuse(
                         header.span,
@@ -152,16 +253,16 @@ impl Parser<'_> {
         Some(match leaf {
             Leaf::OmpFlush => {
                 let order = self.memory_order(clauses);
+                clauses.allow(&[OmpMemscope]);
                 if order.is_some() && matches!(header.argument, Argument::Items(_)) {
                     self.error(header.span, "a 'flush' with a memory order takes no list");
                 }
                 Construct::Flush(order.unwrap_or(MemoryOrder::SequentiallyConsistent))
             }
             Leaf::OmpTaskwait if clauses.get(OmpDepend).is_some() => {
-                let (body, condition) =
-                    (self.add_statement(StmtKind::Empty, header.span), Some(self.long(0, header.span)));
-                let dependences = self.dependences(clauses);
-                Construct::Task(Task { body, privates: Vec::new(), condition, is_final: None, dependences })
+                clauses.allow(&[OmpReplayable]);
+                let is_deferred = self.flag(clauses, OmpNowait);
+                self.dependent_wait(header, clauses, is_deferred)
             }
             Leaf::OmpTaskwait => Construct::Taskwait,
             Leaf::OmpTaskyield => Construct::Taskyield,
@@ -171,82 +272,6 @@ impl Parser<'_> {
                     .refuse(header.span, format!("'{leaf}' as a directive on its own is not supported yet"));
             }
         })
-    }
-
-    /// `teams`, `parallel`, or both as one.
-    fn launch(&mut self, header: &Header, clauses: Clauses, body: StmtId) -> Launch {
-        let mut sharing: Sharing = self.explicit_sharing(clauses);
-        self.apply_default(header, clauses, body, &mut sharing.privates);
-        if clauses.leaves.contains(&Leaf::OmpTeams) {
-            sharing.privates.extend(self.group_copies(header, body));
-        }
-        let teams = clauses.leaves.contains(&Leaf::OmpTeams).then(|| self.teams(header));
-        let threads = clauses.leaves.contains(&Leaf::OmpParallel).then(|| self.threads(header));
-        Launch { language: Language::OpenMp, teams, threads, sharing, body }
-    }
-
-    fn teams(&mut self, header: &Header) -> Teams {
-        let clauses = header.of(&[Leaf::OmpTeams]);
-        let mut count = clauses.value(OmpNumTeams);
-        if let Some(condition) = clauses.value(OmpIf) {
-            // A count of 0 asks for the default.
-            let then = match count {
-                Some(count) => self.coerce(count, Type::LONG),
-                None => self.long(0, header.span),
-            };
-            let kind = ExprKind::Conditional { condition, then, otherwise: self.long(1, header.span) };
-            count = Some(self.add(kind, Type::LONG, header.span));
-        }
-        Teams { count, limit: clauses.value(OmpThreadLimit), ..Teams::default() }
-    }
-
-    fn threads(&mut self, header: &Header) -> Threads {
-        let clauses = header.of(&[Leaf::OmpParallel]);
-        let bind = clauses.get(OmpProcBind).map(|clause| match clause.keyword() {
-            Some(Word::Close) => Bind::Close,
-            Some(Word::Spread) => Bind::Spread,
-            _ => Bind::Primary,
-        });
-        let copyin = clauses.items(&[OmpCopyin]).map(|item| item.variable).collect();
-        Threads {
-            count: self.single_count(clauses, OmpNumThreads),
-            condition: clauses.value(OmpIf),
-            bind,
-            copyin,
-        }
-    }
-
-    fn task(&mut self, header: &Header, clauses: Clauses, body: StmtId, region: usize) -> StmtId {
-        let mut privates = self.explicit_sharing(clauses).privates;
-        let undecided = self.apply_default(header, clauses, body, &mut privates);
-        self.regions.all[region].private.extend(privates.iter().map(|private| private.item.variable));
-        clauses.allow(&[OmpUntied, OmpMergeable, OmpPriority, OmpAffinity]);
-        let (condition, is_final) = (clauses.value(OmpIf), clauses.value(OmpFinal));
-        let task = Task { body, privates, condition, is_final, dependences: self.dependences(clauses) };
-        let statement = self.construct_statement(Construct::Task(task), header);
-        self.defer_task(statement, region, undecided);
-        statement
-    }
-
-    pub(super) fn dependences(&mut self, clauses: Clauses) -> Vec<(DependenceKind, Item)> {
-        let kinds = [
-            (Word::In, DependenceKind::In),
-            (Word::Out, DependenceKind::Out),
-            (Word::Inout, DependenceKind::Out),
-            (Word::Mutexinoutset, DependenceKind::MutexInOutSet),
-            (Word::Inoutset, DependenceKind::InOutSet),
-        ];
-        let mut dependences = Vec::new();
-        for clause in clauses.each(&[OmpDepend]) {
-            match clause.choice(&kinds) {
-                Some(kind) => dependences.extend(clause.items().iter().map(|item| (kind, item.clone()))),
-                None if clause.modifiers.is_empty() => {
-                    self.error(clause.span, "'depend' needs a type, such as 'in:'")
-                }
-                None => {}
-            }
-        }
-        dependences
     }
 
     /// `omp threadprivate`

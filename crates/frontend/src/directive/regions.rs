@@ -30,7 +30,8 @@ pub(super) struct Region {
 pub(super) enum Detail {
     None,
     Critical(Option<Symbol>),
-    OrderedLoop,
+    /// With whether it has `ordered(n)`, unless its line has an error.
+    OrderedLoop(Option<bool>),
     /// A `parallel` whose `default` makes variables private.
     CopiesByDefault,
     AccData {
@@ -68,6 +69,10 @@ impl Regions {
         self.enclosing().take_while(|region| !matches!(region.leaf, OmpParallel | OmpTarget))
     }
 
+    pub(super) fn is_doacross(&self, region: usize) -> bool {
+        matches!(self.all[region].detail, Detail::OrderedLoop(Some(true) | None))
+    }
+
     pub(super) fn acc_compute(&self) -> Option<&Region> {
         self.enclosing().find(|region| matches!(region.leaf, AccParallel | AccSerial | AccKernels))
     }
@@ -77,6 +82,7 @@ impl Regions {
         let leaf = header.directive.outermost();
         let parent = self.enclosing().next()?;
         let among = |leaves: &[Leaf]| self.closely_enclosing().find(|region| leaves.contains(&region.leaf));
+        let has = |kind| header.clauses.iter().any(|clause| clause.kind == kind);
         let closely = |region| (region, "cannot be closely nested in");
         let is_device_directive = matches!(
             leaf,
@@ -93,7 +99,7 @@ impl Regions {
         }
         let fits_parent = match parent.leaf {
             OmpAtomic | AccAtomic => false,
-            OmpSimd => matches!(leaf, OmpAtomic | OmpSimd | OmpLoop),
+            OmpSimd => matches!(leaf, OmpAtomic | OmpSimd | OmpLoop) || has(Clause::OmpSimdLevel),
             OmpLoop => matches!(leaf, OmpAtomic | OmpSimd | OmpLoop | OmpParallel),
             OmpTeams => matches!(leaf, OmpAtomic | OmpDistribute | OmpLoop | OmpParallel),
             _ => true,
@@ -104,14 +110,15 @@ impl Regions {
         const EXCLUSIVE: [Leaf; 3] = [OmpCritical, OmpOrdered, OmpTask];
         const WORKSHARING: [Leaf; 5] = [OmpFor, OmpSections, OmpSingle, OmpLoop, OmpTaskloop];
         match leaf {
-            OmpFor | OmpSections | OmpSingle | OmpBarrier => {
+            OmpFor | OmpSections | OmpSingle | OmpScope | OmpBarrier => {
                 among(&WORKSHARING).or(among(&EXCLUSIVE)).or(among(&[OmpMasked, OmpMaster])).map(closely)
             }
             OmpMasked | OmpMaster => among(&WORKSHARING).or(among(&[OmpTask])).map(closely),
+            OmpOrdered if has(Clause::OmpSimdLevel) && !has(Clause::OmpThreadsLevel) => None,
             OmpOrdered => among(&EXCLUSIVE).map(closely).or_else(|| {
                 let binding =
                     self.enclosing().find(|it| matches!(it.leaf, OmpFor | OmpParallel | OmpTarget))?;
-                let is_ordered = matches!(binding.detail, Detail::OrderedLoop);
+                let is_ordered = matches!(binding.detail, Detail::OrderedLoop(crosses) if crosses != Some(true) || has(Clause::OmpDoacross));
                 (!is_ordered).then_some((binding, "needs a loop with an 'ordered' clause, and is nested in"))
             }),
             OmpCritical => {
@@ -154,7 +161,11 @@ impl Parser<'_> {
                 OmpCritical => Detail::Critical(critical_name(header)),
                 // A line with an error may have lost its clause.
                 OmpFor if clauses.peek(&[Clause::OmpOrderedLoops]).next().is_some() || !header.is_sound => {
-                    Detail::OrderedLoop
+                    Detail::OrderedLoop(
+                        header.is_sound.then(|| {
+                            clauses.peek(&[Clause::OmpOrderedLoops]).any(|it| !it.values().is_empty())
+                        }),
+                    )
                 }
                 OmpParallel if clauses.peek(&[Clause::OmpDefault]).any(copies) => Detail::CopiesByDefault,
                 AccData => Detail::AccData {

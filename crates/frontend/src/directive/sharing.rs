@@ -1,12 +1,13 @@
 //! Data-sharing clauses, and OpenMP's rules for the variables that no clause names.
 
-use ast::directive::{Construct, Item, Private, Reduction, ReductionOp, Sharing};
+use ast::directive::{Construct, Item, Private, ReductionOp, Sharing};
 use ast::{Node, Qualifiers, StmtId, StmtKind, Storage, Type, TypeKind, VariableId};
 use directives::Clause::{self, *};
 use directives::{Leaf, Word};
 use source::{Diagnostic, Span};
 
 use super::clause::{Clauses, ParsedClause};
+use super::dependences::ALL_MEMORY;
 use super::header::Header;
 use super::items::{element_type, is_behind_pointer};
 use super::mapping::Category;
@@ -21,6 +22,7 @@ pub(super) const COPYING: &[Clause] = &[
     OmpFirstprivate,
     OmpLastprivate,
     OmpLinear,
+    OmpInduction,
     OmpReduction,
     AccPrivate,
     AccFirstprivate,
@@ -28,7 +30,7 @@ pub(super) const COPYING: &[Clause] = &[
 ];
 
 /// The clauses by which a construct changes the original variable when it ends.
-pub(super) const WRITING_BACK: &[Clause] = &[OmpLastprivate, OmpLinear, OmpReduction];
+pub(super) const WRITING_BACK: &[Clause] = &[OmpLastprivate, OmpLinear, OmpInduction, OmpReduction];
 
 /// A task, and the variables that are `firstprivate` unless the constructs around it share them.
 pub(super) struct PendingTask {
@@ -84,11 +86,14 @@ impl Parser<'_> {
         let (types, kind) = (&self.unit.types, clause.kind);
         let ty = element_type(&self.unit, item);
         let scalar = types.innermost_element(ty);
-        let (is_copied, is_threadprivate) = (COPYING.contains(&kind), self.is_threadprivate(item.variable));
+        let is_reduced = matches!(kind, OmpTaskReduction | OmpInReduction);
+        let (is_copied, is_threadprivate) =
+            (COPYING.contains(&kind) || is_reduced, self.is_threadprivate(item.variable));
         let is_pointer = types.pointee(ty).is_some();
         let is_update = matches!(kind, OmpTo | OmpFrom | AccHost | AccDevice);
         let is_acc_data = super::mapping::ACC_MAPPING.contains(&kind);
         Some(match kind {
+            _ if item.text == ALL_MEMORY && kind != OmpDepend => "it is no variable",
             _ if item.is_row && !is_acc_data && !is_update => {
                 "the section is not contiguous, because its rows are behind pointers"
             }
@@ -101,7 +106,7 @@ impl Parser<'_> {
                 "it is not a pointer"
             }
             OmpCopyin if !is_threadprivate => "it is not threadprivate",
-            OmpCopyin | OmpDepend => return None,
+            OmpCopyin | OmpDepend | OmpAffinity => return None,
             OmpCopyprivate if !is_threadprivate && self.is_shared_here(item.variable) => {
                 "it is shared in the enclosing region"
             }
@@ -111,8 +116,8 @@ impl Parser<'_> {
             _ if is_copied && named_variable(&self.unit, item.base).is_none() => {
                 "a copy of a member or of what an element points to is not supported yet"
             }
-            OmpPrivate | OmpLastprivate | OmpLinear | OmpReduction | OmpCopyprivate | AccPrivate
-            | AccReduction
+            OmpPrivate | OmpLastprivate | OmpLinear | OmpInduction | OmpTaskReduction | OmpInReduction
+            | OmpReduction | OmpCopyprivate | AccPrivate | AccReduction
                 if scalar.is(Qualifiers::CONST) =>
             {
                 "it is const"
@@ -122,7 +127,19 @@ impl Parser<'_> {
             }
             OmpIsDevicePtr | AccDeviceptr if !is_pointer => "it is not a pointer",
             OmpAligned if !is_pointer && scalar == ty => "it is neither an array nor a pointer",
-            OmpReduction | AccReduction => {
+            OmpInduction if !item.section.is_empty() || scalar != ty => {
+                "an induction over an array is not supported yet"
+            }
+            _ if self.declared_operator(clause, scalar).is_some() => return None,
+            OmpInduction => match clause.operator {
+                Some(ReductionOp::Add) if is_pointer => return None,
+                Some(ReductionOp::Add | ReductionOp::Multiply) if self.is_arithmetic(ty) => return None,
+                _ => "no such induction is declared for its type",
+            },
+            _ if clause.identifier.is_some() && clause.operator.is_none() => {
+                "no such reduction is declared for its type"
+            }
+            OmpReduction | OmpTaskReduction | OmpInReduction | AccReduction => {
                 use ReductionOp::*;
                 match (types.kind(scalar), clause.operator?) {
                     _ if types.integer(scalar).is_some() => return None,
@@ -159,7 +176,7 @@ impl Parser<'_> {
     pub(super) fn check_originals_are_shared(&mut self, header: &Header) {
         let leaves = [header.directive.outermost()];
         let team = match leaves[0] {
-            Leaf::OmpFor | Leaf::OmpSections | Leaf::OmpSingle => Leaf::OmpParallel,
+            Leaf::OmpFor | Leaf::OmpSections | Leaf::OmpSingle | Leaf::OmpScope => Leaf::OmpParallel,
             Leaf::OmpDistribute => Leaf::OmpTeams,
             _ => return,
         };
@@ -199,18 +216,20 @@ impl Parser<'_> {
     pub(super) fn explicit_sharing(&mut self, clauses: Clauses) -> Sharing {
         let mut sharing = Sharing::default();
         for clause in clauses.each(COPYING) {
-            clause.allow(&[Word::Default, Word::Val]);
+            // No graph is replayed, so no value has to be `saved` for one.
+            clause.allow(&[Word::Default, Word::Val, Word::Saved]);
+            if clause.identifier.is_some() && clause.kind != OmpInduction {
+                sharing.reductions.extend(self.reductions_of(clause));
+                continue;
+            }
             for item in clause.items() {
-                if let Some(op) = clause.operator {
-                    sharing.reductions.push(Reduction { item: item.clone(), op });
-                    continue;
-                }
                 let linear = (clause.kind == OmpLinear).then(|| match clause.operand {
                     Some(step) => self.coerce(step, Type::LONG),
                     None => self.long(1, item.span),
                 });
-                let first = matches!(clause.kind, OmpFirstprivate | AccFirstprivate | OmpLinear);
-                let last = matches!(clause.kind, OmpLastprivate | OmpLinear);
+                let first =
+                    matches!(clause.kind, OmpFirstprivate | AccFirstprivate | OmpLinear | OmpInduction);
+                let last = matches!(clause.kind, OmpLastprivate | OmpLinear | OmpInduction);
                 match sharing.privates.iter_mut().find(|other| other.item.variable == item.variable) {
                     Some(other) => (other.first, other.last) = (other.first || first, other.last || last),
                     None => sharing.privates.push(Private { item: item.clone(), first, last, linear }),
@@ -249,11 +268,13 @@ impl Parser<'_> {
         // A variable that a leaf inside copies is shared by this one, which holds the original.
         let listed: Vec<_> =
             header.all().peek(COPYING).flat_map(ParsedClause::items).map(|item| item.variable).collect();
-        let shared: Vec<_> = clauses.items(&[OmpShared]).map(|item| item.variable).collect();
+        let shared =
+            clauses.items(&[OmpShared, OmpInReduction]).chain(privates.iter().map(|private| &private.item));
+        let shared: Vec<_> = shared.map(|item| item.variable).collect();
         let defaults: Vec<_> =
             clauses.each(&[OmpDefault]).map(|clause| (clause, Category::named_in(clause))).collect();
         self.check_categories(&defaults);
-        if defaults.is_empty() && !clauses.leaves.contains(&Leaf::OmpTask) {
+        if defaults.is_empty() && !matches!(clauses.leaves, [Leaf::OmpTask | Leaf::OmpTaskloop]) {
             return Vec::new();
         }
         let written_back = self.counters_written_back(header, body);

@@ -222,6 +222,7 @@ pub(super) fn copies(construct: &Construct) -> (&[Private], &[Reduction]) {
         Construct::Launch(launch) => &launch.sharing,
         Construct::Loop(nest) => &nest.sharing,
         Construct::Sections { sharing, .. } | Construct::Single { sharing, .. } => sharing,
+        Construct::Scope(scope) => &scope.sharing,
         Construct::Task(task) => return (&task.privates, &[]),
         _ => return (&[], &[]),
     };

@@ -22,7 +22,7 @@ impl Parser<'_> {
     fn postfix_operator(&mut self, base: ExprId, start: Span) -> Parsed<ExprId> {
         if self.at(TokenKind::LeftParen) {
             let mut arguments = self.arguments()?;
-            return Ok(self.call(base, &mut arguments, self.span_from(start)));
+            return Ok(self.call_in_context(base, &mut arguments, self.span_from(start)));
         }
         let operator = self.advance();
         Ok(match operator.kind {

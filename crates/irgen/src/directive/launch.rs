@@ -46,7 +46,9 @@ impl<'a> Emitter<'_, 'a> {
                 this.make_private(private, original, false, &mut copies);
             }
             for ((reduction, &original), &accumulator) in own.iter().zip(&originals).zip(accumulators) {
-                if team_count.is_some() {
+                let has_turns =
+                    team_count.is_some() || (launch.language == Language::OpenMp && !levels.thread);
+                if has_turns || reduction.item.allocation.is_some() {
                     // One thread may run several teams in turn, and each starts from the identity.
                     this.make_partial(reduction, original, accumulator, false, &mut copies);
                 } else {

@@ -79,6 +79,10 @@ impl Emitter<'_, '_> {
                     this.set_counter(level, counter, value, slot);
                     this.bind(level.counter, slot);
                 }
+                if let Some(logical) = source.logical {
+                    let slot = this.b.spill(arguments[counters.len()]);
+                    this.bind(logical, Address::new(slot, 8));
+                }
                 for &(address, ty, start, step) in &linear {
                     let distance = this.b.binary(BinaryOp::Mul, arguments[counters.len()], step);
                     let value = this.advanced(start, distance, ty);

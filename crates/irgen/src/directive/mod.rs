@@ -7,6 +7,7 @@ mod launch;
 mod loops;
 mod maps;
 mod reduction;
+mod scope;
 mod sharing;
 mod task;
 
@@ -73,6 +74,10 @@ impl Emitter<'_, '_> {
             Construct::Sections { sections, sharing, nowait } => self.sections(sections, sharing, *nowait),
             Construct::Single { body, sharing, copyprivate, nowait } => {
                 self.single(*body, sharing, copyprivate, *nowait)
+            }
+            Construct::Scope(scope) => self.scope_construct(scope),
+            Construct::Relocate { variable, address, has_value } => {
+                self.relocate(*variable, *address, *has_value)
             }
             Construct::Masked { body, filter } => {
                 let chosen = filter.map_or(self.b.i32(0), |filter| self.integer(filter, ir::Type::I32));

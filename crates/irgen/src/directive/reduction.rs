@@ -36,10 +36,16 @@ impl Emitter<'_, '_> {
             return known;
         }
         let identity = self.helper("identity", ty, |this, [element]| {
-            let value = this.identity(op, ty);
-            this.store_plain(value, element, ty);
+            if let Place::Memory(element) = element {
+                this.initialize_copy(op, ty, element, None);
+            }
         });
         let combiner = self.helper("combine", ty, |this, [into, from]| {
+            if let (ReductionOp::Declared { combiner, .. }, Place::Memory(into), Place::Memory(from)) =
+                (op, into, from)
+            {
+                return this.call_operator(combiner, [into, from]);
+            }
             let (left, right) = (this.load_plain(into, ty), this.load_plain(from, ty));
             let value = this.fold(op, left, right, ty);
             this.store_plain(value, into, ty);
@@ -76,16 +82,48 @@ impl Emitter<'_, '_> {
         module.add_internal(&format!("reduction.{name}"), self.b.span, ir::Linkage::Internal, function)
     }
 
-    pub(super) fn fill_with_identity(&mut self, op: ReductionOp, ty: Type, storage: Address, count: Value) {
-        let (identity, ty) = (self.identity(op, ty), ty.unqualified());
+    pub(super) fn fill_with_identity(
+        &mut self,
+        op: ReductionOp,
+        original: Extent,
+        storage: Address,
+        count: Value,
+    ) {
+        let ty = original.element.unqualified();
         if self.b.body.constant(count) == Some(1) {
-            return self.store_plain(identity, Place::Memory(storage), ty);
+            return self.initialize_copy(op, ty, storage, Some(original.start));
         }
         let (zero, one) = (self.b.i64(0), self.b.i64(1));
         let each = self.b.open_loop(zero, count, one);
-        let element = self.index(storage, each.index, ty);
-        self.store_plain(identity, Place::Memory(element), ty);
+        let [element, original] = [storage, original.start].map(|array| self.index(array, each.index, ty));
+        self.initialize_copy(op, ty, element, Some(original));
         self.b.close_loop(each);
+    }
+
+    fn initialize_copy(&mut self, op: ReductionOp, ty: Type, element: Address, original: Option<Address>) {
+        let ReductionOp::Declared { initializer, reads_original, .. } = op else {
+            let identity = self.identity(op, ty);
+            return self.store_plain(identity, Place::Memory(element), ty);
+        };
+        self.fill(element, ty, 0);
+        if let Some(initializer) = initializer.filter(|_| original.is_some() || !reads_original) {
+            self.call_operator(initializer, [element, original.unwrap_or(element)]);
+        }
+    }
+
+    fn call_operator(&mut self, function: ast::FunctionId, operands: [Address; 2]) {
+        let signature = self.generator.module.signature(ir::Signature::direct(&[ir::Type::PTR; 2], &[]));
+        let function = self.generator.function(function);
+        self.b.call(function, signature, &operands.map(|operand| operand.pointer), &[]);
+    }
+
+    /// A function that starts a copy of one element, given that and its original.
+    pub(super) fn copy_initializer(&mut self, op: ReductionOp, ty: Type) -> SymbolId {
+        self.helper("start", ty, |this, places| {
+            if let [Place::Memory(element), Place::Memory(original)] = places {
+                this.initialize_copy(op, ty, element, Some(original));
+            }
+        })
     }
 
     fn identity(&mut self, op: ReductionOp, ty: Type) -> Rvalue {
@@ -94,6 +132,7 @@ impl Emitter<'_, '_> {
             ReductionOp::Add | ReductionOp::BitOr | ReductionOp::BitXor | ReductionOp::Or => 0,
             ReductionOp::Multiply | ReductionOp::And => 1,
             ReductionOp::BitAnd => -1,
+            ReductionOp::Declared { .. } => unreachable!("its initializer gives the identity"),
             ReductionOp::Min | ReductionOp::Max if number.ty.is_float() => {
                 let largest =
                     self.b.constant(number.ty, largest(number.ty, self.generator.options.fast_math));
@@ -134,6 +173,7 @@ impl Emitter<'_, '_> {
             ReductionOp::BitAnd => BinaryOp::And,
             ReductionOp::BitOr => BinaryOp::Or,
             ReductionOp::BitXor => BinaryOp::Xor,
+            ReductionOp::Declared { .. } => unreachable!("its combiner folds"),
         };
         // Partial sums may overflow where the sequential ones do not, so they wrap.
         let [left, right] = [left, right].map(|value| self.promote(value, ty, ty));

@@ -18,6 +18,8 @@ pub struct Copies<'c> {
     pub last: Vec<(&'c Private, Extent, Address)>,
     pub partials: Vec<Partial>,
     pub allocated: Vec<Value>,
+    /// From an OpenMP allocator.
+    pub placed: Vec<Value>,
 }
 
 impl Emitter<'_, '_> {
@@ -62,6 +64,9 @@ impl Emitter<'_, '_> {
         per_lane: bool,
         copies: &mut Copies,
     ) -> Address {
+        if let Some(allocation) = item.allocation {
+            return self.placed_storage(item, extent.size, allocation, per_lane, copies);
+        }
         if item.section.is_empty() {
             return self.storage_for(item.variable, per_lane, copies);
         }
@@ -98,7 +103,13 @@ impl Emitter<'_, '_> {
     ) {
         let item = &private.item;
         let Some(original) = original else {
-            let storage = self.storage_for(item.variable, per_lane, copies);
+            let storage = match item.allocation {
+                Some(allocation) => {
+                    let size = self.size_of(self.unit[item.variable].ty);
+                    self.placed_storage(item, size, allocation, per_lane, copies)
+                }
+                None => self.storage_for(item.variable, per_lane, copies),
+            };
             return self.bind(item.variable, storage);
         };
         let storage = self.storage_for_item(item, original, per_lane, copies);
@@ -122,7 +133,7 @@ impl Emitter<'_, '_> {
     ) {
         let storage = self.storage_for_item(&reduction.item, original, per_lane, copies);
         let folded = ir::Reduction { original: into, ..self.reduction(reduction.op, original) };
-        self.fill_with_identity(reduction.op, original.element, storage, folded.count);
+        self.fill_with_identity(reduction.op, original, storage, folded.count);
         copies.partials.push(Partial { address: storage.pointer, reduction: folded });
         self.bind_partial(reduction, original, storage);
     }
@@ -172,6 +183,9 @@ impl Emitter<'_, '_> {
                 partials: copies.partials,
                 levels: Levels { team: false, ..levels },
             });
+        }
+        for address in copies.placed {
+            self.call_library(abi::Entry::ReleaseWith.symbol(), &[address], None);
         }
         for address in copies.allocated {
             self.b.effect(OpKind::Release { address });

@@ -26,6 +26,10 @@ impl Emitter<'_, '_> {
                 DependenceKind::Out => ir::DependenceKind::Out,
                 DependenceKind::MutexInOutSet => ir::DependenceKind::MutexInOutSet,
                 DependenceKind::InOutSet => ir::DependenceKind::InOutSet,
+                DependenceKind::AllMemory => ir::DependenceKind::AllMemory,
+                DependenceKind::Object => ir::DependenceKind::Object,
+                DependenceKind::List => ir::DependenceKind::List,
+                DependenceKind::Event => ir::DependenceKind::Event,
             };
             ir::Dependence { kind, address: self.extent(item).start.pointer }
         });
@@ -62,6 +66,10 @@ impl Emitter<'_, '_> {
                         }
                         Some(Taken::Heap(extent, storage)) => this.bind_copy(item, extent, storage),
                     }
+                }
+                for private in source.privates.iter().filter(|it| it.first && it.item.allocation.is_some()) {
+                    let taken = this.extent(&private.item);
+                    this.make_private(private, Some(taken), false, &mut copies);
                 }
                 this.statement(source.body);
                 this.end_private_copies(copies, None, Levels::default());

@@ -14,6 +14,11 @@ use crate::rewrite::Lowering;
 
 impl Cpu<'_, '_> {
     pub(super) fn launch(&mut self, op: OpId, launch: &Launch, body: Region) {
+        let mut launch = launch.clone();
+        if launch.levels.team && launch.language == Language::OpenMp && launch.teams.is_none() {
+            launch.teams = Some(self.call(Entry::DefaultTeams, &[])[0]);
+        }
+        let launch = &launch;
         let has_threads = self.source().any(body, &mut |kind| matches!(kind, OpKind::Launch { .. }));
         let is_alone = launch.teams.is_some_and(|teams| self.b().body.constant(teams) == Some(1));
         let alone = Member::alone(self.b());

@@ -80,7 +80,7 @@ impl Cpu<'_, '_> {
         }
         let (b, mut layout) = (&mut self.frame.rewriter.b, Arguments::default());
         let item = |Partial { reduction, .. }: &Partial| match constant_size(b, reduction) {
-            Some(size @ ..=LARGEST_IN_BLOCK) => Item {
+            Some(size @ ..=LARGEST_IN_BLOCK) if reduction.reducer.align <= 16 => Item {
                 offset: layout.reserve(size, reduction.reducer.align.into()),
                 count: Some(size / reduction.reducer.size),
             },

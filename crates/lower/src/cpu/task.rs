@@ -86,6 +86,10 @@ impl Cpu<'_, '_> {
                 DependenceKind::Out => dependence::OUT,
                 DependenceKind::MutexInOutSet => dependence::MUTEXINOUTSET,
                 DependenceKind::InOutSet => dependence::INOUTSET,
+                DependenceKind::AllMemory => dependence::ALL_MEMORY,
+                DependenceKind::Object => dependence::OBJECT,
+                DependenceKind::List => dependence::LIST,
+                DependenceKind::Event => dependence::EVENT,
             });
             vec![
                 (offset_of!(abi::Dependence, address), each.address),

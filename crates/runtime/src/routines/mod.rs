@@ -1,6 +1,8 @@
 //! The routines that `omp.h` and `openacc.h` declare.
 
 pub mod acc;
+pub mod allocators;
+pub mod control;
 mod memory;
 pub mod omp;
 

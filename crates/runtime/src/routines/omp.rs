@@ -27,7 +27,7 @@ pub(crate) fn teams_thread_limit() -> u32 {
     }
 }
 
-fn at_least(least: i32, value: i32, routine: &str) -> Option<u32> {
+pub(super) fn at_least(least: i32, value: i32, routine: &str) -> Option<u32> {
     if value < least {
         warn(format_args!("ignoring {routine}({value}): the argument must be at least {least}"));
     }

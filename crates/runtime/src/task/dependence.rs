@@ -86,10 +86,16 @@ impl History {
     }
 }
 
+fn names_everything(items: &[Dependence]) -> bool {
+    items.iter().any(|item| item.kind == dependence::ALL_MEMORY)
+}
+
 /// Only the parent's thread uses it.
 #[derive(Default)]
 pub struct Table {
     addresses: HashMap<usize, History>,
+    /// The latest task that named `omp_all_memory`. It follows all that came before it.
+    everything: Option<Arc<Node>>,
     prune_at: usize,
 }
 
@@ -100,10 +106,22 @@ impl Table {
             .iter()
             .filter_map(|item| Some(self.addresses.get(&item.address.addr())?.predecessors(item.kind)))
             .flatten()
+            .chain(&self.everything)
+            .chain(names_everything(items).then(|| self.latest()).into_iter().flatten())
             .filter(|node| !node.is_finished())
     }
 
+    fn latest(&self) -> impl Iterator<Item = &Arc<Node>> {
+        self.addresses.values().flat_map(|history| &history.latest)
+    }
+
     pub fn add(&mut self, node: &Arc<Node>, items: &[Dependence]) {
+        self.everything.iter().for_each(|predecessor| predecessor.precede(node));
+        if names_everything(items) {
+            self.latest().for_each(|predecessor| predecessor.precede(node));
+            *self = Table { everything: Some(node.clone()), ..Table::default() };
+            return;
+        }
         // Forgetting finished tasks whenever a collection has doubled keeps a flood in bounded memory.
         if self.addresses.len() >= self.prune_at {
             self.addresses.retain(|_, history| history.latest.iter().any(|node| !node.is_finished()));

@@ -4,6 +4,8 @@
 //! member that waits inside a task runs only that task's descendants, and any task at a barrier.
 
 mod dependence;
+mod event;
+mod group;
 mod queue;
 mod record;
 
@@ -15,6 +17,8 @@ use std::time::{Duration, Instant};
 use abi::Dependence;
 
 use self::dependence::Node;
+pub use self::event::{Event, Fulfilled, append};
+pub use self::group::Reduction;
 use self::queue::{Batch, Queue};
 use self::record::{CHILD, Pool, REFERENCE, Task, TaskRef};
 use crate::Padded;
@@ -167,17 +171,19 @@ impl Member {
     /// # Safety
     /// The body must accept the arguments, or any copy of them with their layout.
     pub unsafe fn create_task(&'static self, request: Request) {
+        if request.dependences.iter().any(|item| item.kind > abi::dependence::ALL_MEMORY) {
+            // SAFETY: the caller's guarantee.
+            return unsafe { self.create_indirect_task(request) };
+        }
         let recorded = self.recorded();
-        // Outside any region no barrier would ever run a deferred task.
+        // Outside any region no barrier would ever run a deferred task. Only an event can hold one up there.
         let included = recorded.is_final || self.team().region().parent.is_none();
-        let blocked = || self.blocker(request.dependences);
         if included {
             self.context.inline_limit.store(u32::MAX, Relaxed);
-        } else if request.flags & abi::task::UNDEFERRED != 0 {
-            while let Some(node) = blocked() {
-                self.schedule_until(Some(recorded), || node.is_finished());
-            }
-        } else if !self.has_enough_on_offer() || blocked().is_some() {
+        }
+        if recorded.is_final || request.flags & abi::task::UNDEFERRED != 0 {
+            self.await_predecessors(request.dependences);
+        } else if (!included && !self.has_enough_on_offer()) || self.blocker(request.dependences).is_some() {
             // SAFETY: the caller's guarantee.
             return unsafe { self.defer(request) };
         }
@@ -194,6 +200,13 @@ impl Member {
             self.retire_task();
         }
         depth.update(|depth| depth - 1);
+    }
+
+    #[inline]
+    fn await_predecessors(&self, dependences: &[Dependence]) {
+        while let Some(node) = self.blocker(dependences) {
+            self.schedule_until(Some(self.recorded()), || node.is_finished());
+        }
     }
 
     /// One unfinished sibling that a new task with these dependences has to follow.
@@ -217,27 +230,38 @@ impl Member {
         self.context.task_depth.get() < INLINE_DEPTH
     }
 
-    unsafe fn defer(&'static self, request: Request) {
+    /// Makes the record of a child of the running task, and gives it if it is ready.
+    #[inline]
+    unsafe fn add_child(
+        &'static self,
+        request: &Request,
+        event: Option<std::ptr::NonNull<Event>>,
+    ) -> Option<TaskRef> {
         if !self.team().tasking.load(Relaxed) {
             self.recall_workers();
         }
         let parent = self.record();
         let is_final = request.flags & abi::task::FINAL != 0;
-        let task = Task { body: Some(request.body), ..self.child_of(parent, is_final, CHILD) };
+        let task = Task { body: Some(request.body), event, ..self.child_of(parent, is_final, CHILD) };
         let task = self.tasks.pool.allocate(task, request.layout);
         if request.layout.size() != 0 {
             // SAFETY: the record has room for this layout.
             unsafe { task.arguments().copy_from_nonoverlapping(request.arguments, request.layout.size()) };
         }
         parent.burst.update(|burst| burst.saturating_add(1));
-        let ready = if request.dependences.is_empty() {
+        if request.dependences.is_empty() {
             Some(task)
         } else {
             let node = Node::new(task);
             task.node.set(Some(node.clone()));
             parent.table.borrow_mut().get_or_insert_default().add(&node, request.dependences);
             node.unblock()
-        };
+        }
+    }
+
+    unsafe fn defer(&'static self, request: Request) {
+        // SAFETY: the guarantee of `create_task`'s caller.
+        let (ready, parent) = (unsafe { self.add_child(&request, None) }, self.recorded());
         if let Some(task) = ready {
             self.offer(&[task], parent.burst.get() as usize);
         }
@@ -267,7 +291,13 @@ impl Member {
         context.record_depth.set(outer.1);
         context.task_depth.set(depth);
         self.leave_final(task);
+        if task.event.is_none_or(|event| self.end_detached(task, event)) {
+            self.complete(task);
+        }
+    }
 
+    #[inline]
+    fn complete(&self, task: TaskRef) {
         if let Some(node) = task.node.take() {
             let ready: Batch = node.finish().collect();
             if !ready.is_empty() {
@@ -284,6 +314,7 @@ impl Member {
     /// A ready task that descends from `ancestor`, or any if there is none.
     fn find_task(&self, ancestor: Option<TaskRef>, paced: bool) -> Option<TaskRef> {
         let local = &self.tasks;
+        self.complete_fulfilled();
         let since = ancestor.map_or(0, |task| task.stamp.get());
         if let Some(task) = local.queue.pop(since, &self.context.inline_limit) {
             return Some(task);
@@ -372,7 +403,7 @@ impl Member {
 
     pub fn enter_taskgroup(&'static self) {
         let task = self.record();
-        let group = Task { group: task.group.clone(), ..self.child_of(task, false, 0) };
+        let group = Task { group: task.group.clone(), is_group: true, ..self.child_of(task, false, 0) };
         task.group.set(Some(self.tasks.pool.allocate(group, Layout::new::<()>())));
     }
 
@@ -380,6 +411,7 @@ impl Member {
         let task = self.recorded();
         if let Some(group) = task.group.get() {
             self.schedule_until(Some(task), || !group.has_descendants());
+            self.end_reductions(group);
             task.group.set(group.group.get());
             task.burst.set(0);
             group.release(&self.tasks.pool);

@@ -10,9 +10,11 @@ use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicPtr, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 
 use super::dependence::{Node, Table};
+use super::event::Event;
+use super::group::Offered;
 use crate::Padded;
 use crate::report::fatal;
 use crate::settings::Icvs;
@@ -21,7 +23,7 @@ use crate::settings::Icvs;
 pub const CHILD: u64 = 1;
 pub const REFERENCE: u64 = 1 << 32;
 
-const BLOCK: Layout = Layout::new::<Padded<[u8; 256]>>();
+const BLOCK: Layout = Layout::new::<Padded<[u8; 384]>>();
 
 /// The cells belong to the thread that creates the task and then to the one that runs it.
 #[derive(Default)]
@@ -41,6 +43,11 @@ pub struct Task {
     /// Children deferred since the last `taskwait`.
     pub burst: Cell<u32>,
     pub is_final: bool,
+    pub is_group: bool,
+    /// Of a group. Any of its tasks may set it.
+    pub is_cancelled: AtomicBool,
+    pub reductions: Cell<Option<NonNull<Offered>>>,
+    pub event: Option<NonNull<Event>>,
     /// While queued, its place in the order of its queue's pushes; while running, the number of pushes
     /// before it started. Whatever its thread queues later descends from it.
     pub stamp: Cell<u64>,

@@ -1,28 +1,16 @@
-//! Binds threads to CPUs when `OMP_PROC_BIND` asks. Each CPU of the initial affinity mask is one place.
+//! Binds threads to places when `OMP_PROC_BIND` or `OMP_PLACES` asks.
 
 use std::cell::Cell;
-use std::sync::OnceLock;
 
-use super::Region;
-use crate::settings::Bind;
+use super::{Member, Region};
+use crate::places;
+use crate::settings::{Bind, settings};
 
 /// Consecutive places, as the first one and their number.
 type Partition = (usize, usize);
 
 thread_local! {
     static BOUND_TO: Cell<Option<usize>> = const { Cell::new(None) };
-}
-
-fn places() -> &'static [usize] {
-    static PLACES: OnceLock<Vec<usize>> = OnceLock::new();
-    PLACES.get_or_init(|| {
-        // SAFETY: an all-zero set is valid, and the size is the set's own. A failure leaves it empty.
-        unsafe {
-            let mut set: libc::cpu_set_t = std::mem::zeroed();
-            libc::sched_getaffinity(0, size_of_val(&set), &mut set);
-            (0..libc::CPU_SETSIZE as usize).filter(|&cpu| libc::CPU_ISSET(cpu, &set)).collect()
-        }
-    })
 }
 
 /// A member's place and partition, which follow from those of its parent.
@@ -52,19 +40,26 @@ fn assign(bind: Bind, number: usize, size: usize, place: usize, partition: Parti
     }
 }
 
-#[cold]
-pub(super) fn bind(region: &Region, number: usize) {
-    let places = places();
-    if places.is_empty() {
-        return;
+impl Member {
+    /// None for a thread that is not bound.
+    pub fn place(&self) -> Option<(usize, Partition)> {
+        let (region, places) = (self.team().region(), settings().places.len());
+        (region.icvs.bind != Bind::False && places > 0).then(|| locate(&region, self.number(), places))
     }
-    let (place, _) = locate(region, number, places.len());
-    if BOUND_TO.replace(Some(place)) != Some(place) {
-        // SAFETY: an all-zero set is valid, and the CPU came from a set of the same size.
-        unsafe {
-            let mut set: libc::cpu_set_t = std::mem::zeroed();
-            libc::CPU_SET(places[place], &mut set);
-            libc::sched_setaffinity(0, size_of_val(&set), &set);
+
+    pub fn partition(&self) -> std::ops::Range<usize> {
+        self.place().map_or(0..settings().places.len(), |(_, (first, length))| first..first + length)
+    }
+
+    #[cold]
+    pub(super) fn settle(&'static self) {
+        if let Some((place, _)) = self.place()
+            && BOUND_TO.replace(Some(place)) != Some(place)
+        {
+            places::bind_to(&settings().places[place]);
+        }
+        if self.icvs().displays_affinity {
+            crate::display::changed_affinity(self);
         }
     }
 }

@@ -39,7 +39,8 @@ impl Member {
         let node = &nodes[group];
         let before = node.fetch_add(1, AcqRel);
         if (before & ARRIVALS) as usize + 1 < GROUP.min(count - group * GROUP) {
-            return self.work_until(|| (node.load(Acquire) ^ before) & !ARRIVALS != 0);
+            return self
+                .work_until(|| (node.load(Acquire) ^ before) & !ARRIVALS != 0 || self.team().is_cancelled());
         }
         if groups > 1 {
             self.arrive(&nodes[groups..], group, groups);

@@ -13,9 +13,9 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64, fence};
 
-use super::{Member, Region, Team, affinity, thread};
+use super::{Member, Region, Team, thread};
 use crate::report::fatal_at;
-use crate::settings::{Bind, UNLIMITED_THREADS, settings};
+use crate::settings::{Bind, THREAD_COUNTS, UNLIMITED_THREADS, settings};
 use crate::wait::{AWAKE_WORKERS, Signal, Spinner};
 
 const INLINE_WORDS: usize = 14;
@@ -94,6 +94,9 @@ impl Member {
         if team.tasking.load(Relaxed) {
             team.dismiss_helpers(number);
         }
+        if team.is_cancelled() {
+            team.recover();
+        }
         if let Some(budget) = budget {
             budget.fetch_sub(region.size - 1, Relaxed);
         }
@@ -137,6 +140,9 @@ impl Member {
             region.level += 1;
             region.active_level += u32::from(size > 1);
             icvs.threads = settings.threads.get(region.level as usize).copied().unwrap_or(icvs.threads);
+            if icvs.nested_threads != 0 {
+                (icvs.threads, icvs.nested_threads) = THREAD_COUNTS.get(icvs.nested_threads);
+            }
             icvs.bind = settings.bind.get(region.level as usize).copied().unwrap_or(icvs.bind);
         }
         region.size = size;
@@ -185,8 +191,8 @@ impl Member {
         self.outbox_busy.set(false);
         self.begin_implicit_task(region.icvs);
         thread::set_current(self);
-        if region.bind != Bind::False {
-            affinity::bind(&region, self.number());
+        if region.bind != Bind::False || region.icvs.displays_affinity {
+            self.settle();
         }
     }
 
@@ -307,11 +313,12 @@ impl Team {
     }
 
     /// Members count constructs in step, so those that sat out a region would be behind.
-    fn restart_counts(&self) {
+    pub(super) fn restart_counts(&self) {
         self.singles.store(0, Relaxed);
         self.loops.reset();
         for member in self.members() {
             member.singles.set(0);
+            member.workspaces.set(0);
             member.loops.reset();
         }
     }

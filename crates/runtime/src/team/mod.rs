@@ -8,13 +8,15 @@ mod barrier;
 mod fork;
 mod reduce;
 mod thread;
+mod workspace;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::mem::offset_of;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::thread::JoinHandle;
 
-pub use thread::{current, worker_stack_size};
+pub use thread::{current, dismiss_workers, worker_stack_size};
 
 use crate::settings::{Bind, Icvs};
 use crate::wait::Signal;
@@ -51,6 +53,9 @@ pub struct Team {
     barrier: Cell<&'static [Padded<AtomicU32>]>,
     /// Whether this region has deferred a task. Until it has, no wait looks for one.
     pub tasking: AtomicBool,
+    cancelled: AtomicBool,
+    pub fulfilled: Padded<task::Fulfilled>,
+    workspaces: Padded<Mutex<Vec<workspace::Workspace>>>,
     /// Every wait inside a region sleeps here.
     pub signal: Padded<Signal>,
     pub loops: loops::Shared,
@@ -103,6 +108,7 @@ pub struct Member {
     /// Whether the parent may still have to read `outbox`.
     outbox_busy: Cell<bool>,
     singles: Cell<u64>,
+    workspaces: Cell<u64>,
     pub tasks: task::Local,
     pub loops: loops::Local,
     inbox: Padded<fork::Inbox>,

@@ -40,8 +40,14 @@ impl Member {
     ) -> bool {
         let copied = size <= INLINE_BYTES && flags & abi::reduce::BORROWS == 0;
         let at_join = copied && flags & abi::reduce::AT_JOIN != 0;
-        let signal = &self.team().signal;
+        let (team, signal) = (self.team(), &self.team().signal);
+        // What a cancelled region reduces is undefined, but nothing that is gone may be read.
+        let hold = || (!copied && crate::settings::settings().cancellation).then(|| team.workspaces());
         let fold = |child: &Member| {
+            let _held = hold();
+            if team.is_cancelled() {
+                return;
+            }
             let data = child.outbox.data.get();
             // SAFETY: the child has posted its result in this form and leaves it alone until it is taken.
             unsafe { combine(partial, if copied { data.cast() } else { data.cast::<*const u8>().read() }) }
@@ -64,7 +70,10 @@ impl Member {
 
         let taken = || self.taken.load(Acquire) == self.outbox.posted.load(Relaxed);
         if self.outbox_busy.replace(copied) {
-            signal.wait_until(taken);
+            team.wait_until(taken);
+        }
+        if team.is_cancelled() {
+            return false;
         }
         let data = self.outbox.data.get();
         // SAFETY: the parent has read the last result, and a copied one fits.
@@ -82,17 +91,22 @@ impl Member {
             signal.notify();
             if !copied {
                 self.await_partial(flags, taken);
+                drop(hold());
             }
         }
         false
     }
 
+    pub(super) fn forget_partials(&self) {
+        self.taken.store(self.outbox.posted.load(Relaxed), Relaxed);
+    }
+
     /// Only the end of a region is a point where tasks may run.
     fn await_partial(&'static self, flags: u32, ready: impl Fn() -> bool) {
         if flags & abi::reduce::AT_JOIN != 0 {
-            self.work_until(ready)
+            self.work_until(|| ready() || self.team().is_cancelled())
         } else {
-            self.team().signal.wait_until(ready)
+            self.team().wait_until(ready)
         }
     }
 }

@@ -91,6 +91,11 @@ fn give_away(mut teams: Option<&'static Team>) {
     }
 }
 
+/// Ends the workers of the calling thread's idle teams.
+pub fn dismiss_workers() {
+    give_away(THREAD.with(|thread| thread.with_workers.take()));
+}
+
 /// Arranges for the calling thread's teams to be given away when it ends.
 pub(super) fn watch_exit(initial: Option<&'static Team>) {
     static KEY: OnceLock<libc::pthread_key_t> = OnceLock::new();

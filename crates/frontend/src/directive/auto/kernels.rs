@@ -45,7 +45,7 @@ impl Parser<'_> {
         let (mut maps, mut visible, mut items) =
             (self.explicit_maps(clauses), self.visible_for(clauses, region), Vec::new());
         let mut device = self.device(clauses, Language::OpenAcc);
-        device.condition = device.condition.map(|condition| self.held(condition, &mut items));
+        device.condition = device.condition.map(|condition| self.held_in(condition, &mut items));
         let (count, limit) = (self.single_count(clauses, AccNumGangs), clauses.value(AccVectorLength));
         // Gangs that are asked for are only a wish here, and the clauses are evaluated for their effects.
         clauses.allow(&[AccNumWorkers]);

@@ -63,7 +63,7 @@ impl Parser<'_> {
     pub(in crate::directive) fn host_data(&mut self, header: &Header, body: StmtId, region: usize) -> StmtId {
         let (clauses, mut statements) = (header.all(), Vec::new());
         let mut device = self.device(clauses, Language::OpenAcc);
-        device.condition = device.condition.map(|condition| self.held(condition, &mut statements));
+        device.condition = device.condition.map(|condition| self.held_in(condition, &mut statements));
         let visible = self.visible_for(clauses, region);
         let (inner, mut items) = self.using_device(header, device, &visible.items, body);
         items.retain(|item| !visible.device_pointers.contains(&item.variable));
@@ -84,8 +84,8 @@ impl Parser<'_> {
     ) -> StmtId {
         let (mut device, maps, mut statements) =
             (self.device(clauses, Language::OpenMp), self.explicit_maps(clauses), Vec::new());
-        device.number = device.number.map(|number| self.held(number, &mut statements));
-        device.condition = device.condition.map(|condition| self.held(condition, &mut statements));
+        device.number = device.number.map(|number| self.held_in(number, &mut statements));
+        device.condition = device.condition.map(|condition| self.held_in(condition, &mut statements));
         clauses.allow(&[OmpNowait, OmpAffinity, OmpMergeable, OmpPriority, OmpNogroup, OmpShared]);
         let nothing = self.add_statement(StmtKind::Empty, header.span);
         statements

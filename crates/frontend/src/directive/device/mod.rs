@@ -123,7 +123,7 @@ impl Parser<'_> {
     }
 
     /// A variable that holds the value of a clause, so that it is evaluated once and on the host.
-    pub(super) fn held(&mut self, value: ExprId, declarations: &mut Vec<StmtId>) -> ExprId {
+    pub(super) fn held_in(&mut self, value: ExprId, declarations: &mut Vec<StmtId>) -> ExprId {
         if self.fold_integer(value).is_some() {
             return value;
         }

@@ -67,7 +67,7 @@ impl Parser<'_> {
             && header.leaves[0] != Leaf::AccWait
         {
             self.check_queue(value);
-            clause.argument = Argument::Values(vec![self.held(value, &mut statements)]);
+            clause.argument = Argument::Values(vec![self.held_in(value, &mut statements)]);
         }
         for clause in header.all().each(&[AccWaitFor]) {
             self.wait_for(header, &clause.argument, &mut statements);
@@ -92,11 +92,11 @@ impl Parser<'_> {
     fn wait_for(&mut self, header: &Header, argument: &Argument, statements: &mut Vec<StmtId>) {
         let (device, queues) = match argument {
             Argument::Queues(device, queues) => {
-                (device.map(|device| self.held(device, statements)), &queues[..])
+                (device.map(|device| self.held_in(device, statements)), &queues[..])
             }
             _ => (None, &[][..]),
         };
-        let waiter = self.queue(header.all()).map(|waiter| self.held(waiter, statements));
+        let waiter = self.queue(header.all()).map(|waiter| self.held_in(waiter, statements));
         let suffixes =
             [(queues.is_empty(), "_all"), (device.is_some(), "_device"), (waiter.is_some(), "_async")];
         let name: String =

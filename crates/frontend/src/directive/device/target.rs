@@ -57,16 +57,16 @@ impl Parser<'_> {
 
     /// The directive, if it is `target enter data`, `target exit data` or `target update`.
     pub(in crate::directive) fn data_motion(&mut self, header: &Header) -> Option<StmtId> {
-        let construct: fn(_, _) -> _ = match header.leaves[0] {
+        let construct: fn(_, _) -> _ = match header.directive.innermost() {
             Leaf::OmpTargetEnterData => |device, maps| Construct::EnterData { device, maps },
             Leaf::OmpTargetExitData => |device, maps| Construct::ExitData { device, maps },
             Leaf::OmpTargetUpdate => |device, maps| Construct::Update { device, maps },
             _ => return None,
         };
-        let construct =
-            construct(self.device(header.all(), Language::OpenMp), self.explicit_maps(header.all()));
+        let clauses = header.of(&header.leaves[header.leaves.len() - 1..]);
+        let construct = construct(self.device(clauses, Language::OpenMp), self.explicit_maps(clauses));
         let statement = self.construct_statement(construct, header);
-        Some(self.target_task(header, header.all(), statement, true))
+        Some(self.target_task(header, clauses, statement, true))
     }
 
     /// A device construct in the task that its clauses ask for, if they do.

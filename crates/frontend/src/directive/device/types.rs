@@ -105,7 +105,7 @@ impl Parser<'_> {
                 let condition = self.device_is_host(header.span);
                 let value =
                     self.add(ExprKind::Conditional { condition, then, otherwise }, Type::LONG, header.span);
-                header.clauses[index].argument = Argument::Values(vec![self.held(value, declarations)]);
+                header.clauses[index].argument = Argument::Values(vec![self.held_in(value, declarations)]);
                 kept.push(index);
             }
         }
@@ -124,7 +124,7 @@ impl Parser<'_> {
     /// `init`, `shutdown` and `set`, as calls.
     pub(in crate::directive) fn device_control(&mut self, header: &Header) -> StmtId {
         let (clauses, leaf, span, mut statements) = (header.all(), header.leaves[0], header.span, Vec::new());
-        let number = clauses.value(AccDeviceNum).map(|number| self.held(number, &mut statements));
+        let number = clauses.value(AccDeviceNum).map(|number| self.held_in(number, &mut statements));
         let named = clauses.get(AccDeviceType).inspect(|clause| {
             if leaf == Leaf::AccSet
                 && (named_types(clause).len() > 1 || named_types(clause) == [DeviceType::Others])

@@ -1,0 +1,98 @@
+//! Memory that a team shares for one construct, and cancelling a region.
+//!
+//! Members meet constructs in the same order, so each finds a workspace by counting. The first to arrive
+//! makes it and the last to leave frees it, so `nowait` needs no barrier.
+//!
+//! In a cancelled region the members no longer keep in step. So every wait for another member ends early,
+//! and the counts start afresh after the join.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::{MutexGuard, PoisonError};
+
+use super::{Member, Team};
+use crate::report::fatal;
+
+pub(super) struct Workspace {
+    number: u64,
+    /// The members that have not left.
+    users: usize,
+    address: usize,
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        // SAFETY: it came from `calloc`, and every member has left.
+        unsafe { libc::free(std::ptr::with_exposed_provenance_mut(self.address)) }
+    }
+}
+
+impl Team {
+    /// In a cancelled region its holder also keeps a member from leaving while its storage is being read.
+    pub(super) fn workspaces(&self) -> MutexGuard<'_, Vec<Workspace>> {
+        self.workspaces.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Acquire)
+    }
+
+    /// Waits for what another member will do.
+    #[inline]
+    pub fn wait_until(&self, ready: impl Fn() -> bool) {
+        self.signal.wait_until(|| ready() || self.is_cancelled());
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Release);
+        self.signal.notify();
+    }
+
+    #[cold]
+    pub(super) fn recover(&self) {
+        self.restart_counts();
+        self.workspaces().clear();
+        self.barrier.get().iter().for_each(|node| node.store(0, Relaxed));
+        self.members().iter().for_each(|member| member.forget_partials());
+        self.cancelled.store(false, Relaxed);
+    }
+}
+
+impl Member {
+    pub fn enter_workspace(&self, size: usize) -> usize {
+        if size == 0 {
+            return 0;
+        }
+        self.workspaces.update(|count| count + 1);
+        let (mut open, number) = (self.team().workspaces(), self.workspaces.get());
+        if let Some(made) = open.iter().rfind(|workspace| workspace.number == number) {
+            return made.address;
+        }
+        // SAFETY: any size may be asked for.
+        let address = unsafe { libc::calloc(size, 1) }.expose_provenance();
+        if address == 0 {
+            fatal(format_args!("out of memory for the {size} bytes that a loop needs"));
+        }
+        open.push(Workspace { number, users: self.team_size(), address });
+        address
+    }
+
+    pub fn leave_workspace(&self, address: usize) {
+        if address != 0 {
+            self.team().workspaces().retain_mut(|workspace| {
+                workspace.users -= usize::from(workspace.address == address);
+                workspace.users > 0
+            });
+        }
+    }
+
+    pub fn post(&self, word: &AtomicU64, count: u64) {
+        word.store(count, Release);
+        self.team().signal.notify();
+    }
+
+    pub fn await_post(&self, word: &AtomicU64, count: u64) {
+        self.team().wait_until(|| word.load(Acquire) >= count);
+    }
+}
