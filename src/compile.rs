@@ -159,7 +159,16 @@ impl Compilation<'_> {
             Some(gpu) => Some((gpu, self.device_library()?)),
             None => None,
         };
-        let options = lower::Options { offload, vector_bytes: backend.cpu.vector_bytes() };
+        let mut target_vector_bytes = std::collections::HashMap::new();
+        for target in module.symbols().filter_map(|(_, symbol)| symbol.function()?.attributes.target.clone())
+        {
+            // The back end reports an attribute that is not valid.
+            let bytes =
+                |target: &String| backend.cpu.with_attribute(target).map_or(16, |cpu| cpu.vector_bytes());
+            target_vector_bytes.entry(target).or_insert_with_key(bytes);
+        }
+        let options =
+            lower::Options { offload, vector_bytes: backend.cpu.vector_bytes(), target_vector_bytes };
         let lowered = lower::lower(module, &self.sources, &options);
         let mut lowered = self.accept(lowered)?;
         let device = lowered.device.take().or_else(|| (goal == Goal::Ptx).then(ir::Module::default));

@@ -1,10 +1,11 @@
 //! What the driver knows of x86-64 Linux: where its headers are, and how it assembles and links.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
 
-use crate::options::{Language, Options};
+use crate::options::{Goal, Language, Options};
 use crate::{Failure, Result, files};
 
 pub const TRIPLE: &str = "x86_64-linux-gnu";
@@ -45,7 +46,7 @@ pub fn ask(options: &Options, query: &str) -> Result<()> {
     run(options, Command::new(TOOL).arg(query))
 }
 
-/// Assembles a file that the user wrote.
+/// Assembles a file that the user wrote, or only preprocesses it if that is the goal.
 pub fn assemble(options: &Options, source: &Path, language: Language, object: &Path) -> Result<()> {
     let mut command = Command::new(TOOL);
     if language == Language::AssemblyWithDirectives {
@@ -65,12 +66,22 @@ pub fn assemble(options: &Options, source: &Path, language: Language, object: &P
             paths.iter().for_each(|path| _ = command.arg(flag).arg(path));
         }
         command.args(options.backend.shared_library.then_some("-fPIC"));
+        command.args((options.text_format == preprocess::TextFormat::Plain).then_some("-P"));
+        let wanted = &options.dependencies;
+        if wanted.alongside || options.goal == Goal::Dependencies {
+            let family = if wanted.skip_system_headers { "-MM" } else { "-M" };
+            command.arg(format!("{family}{}", if wanted.alongside { "D" } else { "" }));
+            command.args(wanted.phony_targets.then_some("-MP"));
+            wanted.file.iter().for_each(|path| _ = command.arg("-MF").arg(path));
+            wanted.targets.iter().for_each(|name| _ = command.arg("-MT").arg(OsStr::from_bytes(name)));
+        }
     } else {
         command.args(["-x", "assembler"]);
     }
     command.args(options.backend.debug.then_some("-g"));
     options.preprocess.user_dirs.iter().for_each(|path| _ = command.arg("-I").arg(path));
-    run(options, command.args(&options.assembler_flags).arg("-c").arg(source).arg("-o").arg(object))
+    let step = if options.goal <= Goal::Preprocess { "-E" } else { "-c" };
+    run(options, command.args(&options.assembler_flags).arg(step).arg(source).arg("-o").arg(object))
 }
 
 /// `arguments` are the objects, libraries and linker flags in the user's order.

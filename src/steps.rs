@@ -91,9 +91,11 @@ fn output_of(options: &Options, source: &Path) -> PathBuf {
 
 fn translate(options: &Options, source: &Path, language: Language, output: &Path) -> Result<()> {
     if matches!(language, Language::Assembly | Language::AssemblyWithDirectives) {
-        if options.goal < Goal::Object {
+        let is_preprocessed =
+            options.goal <= Goal::Preprocess && language == Language::AssemblyWithDirectives;
+        if options.goal < Goal::Object && !is_preprocessed {
             return Err(
-                format!("{}: assembly can only be assembled, with '-c' or a link", source.display()).into()
+                format!("{}: assembly can only be preprocessed or assembled", source.display()).into()
             );
         }
         return host::assemble(options, source, language, output);

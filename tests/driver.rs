@@ -141,3 +141,34 @@ fn a_slip_of_the_hand_costs_no_source_file() {
     project.fail("pragmacc -o twice.c main.c");
     assert_eq!(project.read("twice.c").unwrap(), TWICE);
 }
+
+#[test]
+fn the_flags_of_distributions_are_taken() {
+    let project = Project::new();
+    let hardening = "-g -O2 -fstack-protector-strong -fstack-clash-protection -fcf-protection -fno-plt -fexceptions \
+                     -flto=auto -ffat-lto-objects -Wformat -Werror=format-security -Wp,-D_FORTIFY_SOURCE=3 \
+                     -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer --param ssp-buffer-size=4 -Wl,-z,relro";
+    project.run(&format!("pragmacc {hardening} -DN=21 main.c twice.c -o program"));
+    assert_eq!(project.run("./program"), "42");
+    let assembly = project.run(&format!("pragmacc {hardening} -DN=21 -S main.c -o -"));
+    assert!(assembly.contains("endbr64") && assembly.contains("twice@GOTPCREL"), "{assembly}");
+
+    project.write("unset.c", "const char *file = __FILE__; int f(void) { int x; return x; }\n");
+    let assembly = project
+        .run("pragmacc -O2 -g -ffile-prefix-map=./=here/ -ftrivial-auto-var-init=pattern -S ./unset.c -o -");
+    assert!(!assembly.contains(".asciz\t\"./unset.c") && assembly.contains("\"here/unset.c\""), "{assembly}");
+    assert!(assembly.contains(&format!("${}", 0xfefefefe_u32 as i32)), "{assembly}");
+}
+
+#[test]
+fn the_questions_of_build_systems_are_answered() {
+    let project = Project::new();
+    assert_eq!(project.run("pragmacc -dumpversion"), "12\n");
+    assert_eq!(project.run("pragmacc -print-file-name=libc.so"), project.run("cc -print-file-name=libc.so"));
+    assert!(project.start("pragmacc -Wl,--version", "").stdout.starts_with(b"GNU"));
+    project.write("value.h", "#define VALUE 7\n");
+    project.write("data.S", "#include \"value.h\"\n.long VALUE\n");
+    assert!(project.run("pragmacc -E data.S").contains(".long 7"));
+    project.run("pragmacc -MMD -MT out -MF data.deps -c data.S");
+    assert_eq!(project.read("data.deps").unwrap(), "out: data.S value.h\n");
+}

@@ -173,6 +173,8 @@ fn complete(options: &mut Options) -> Result<(), String> {
     preprocess.optimize = backend.level != Level::O0;
     preprocess.optimize_size = matches!(backend.level, Level::Os | Level::Oz);
     preprocess.target_macros.extend(backend.cpu.macros());
+    preprocess.macros_of_target =
+        Some(|target| Cpu::default().with_attribute(target).map_or(Vec::new(), |cpu| cpu.macros()));
     if !preprocess.no_builtin_headers {
         let root = options.sysroot.as_deref().unwrap_or("/".as_ref());
         preprocess

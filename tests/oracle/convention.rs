@@ -183,9 +183,9 @@ static void layout(const char *name, const void *object, int size, int align) {
 }
 "#;
 
-fn check(seed: u64, flags: &str) {
+fn check(seed: u64, flags: &str, pragma: &str) {
     const FUNCTIONS: usize = 60;
-    let (declarations, layouts, records) = (PRELUDE.to_owned(), String::new(), Vec::new());
+    let (declarations, layouts, records) = (format!("{PRELUDE}{pragma}"), String::new(), Vec::new());
     let mut generator = Generator { random: Random::new(seed), declarations, layouts, records };
     for (element, count) in VECTORS {
         let size = format!("{count} * sizeof({element})");
@@ -217,10 +217,15 @@ fn check(seed: u64, flags: &str) {
 
 #[test]
 fn calls_cross_between_the_compilers() {
-    check(4, "-O0");
+    check(4, "-O0", "");
 }
 
 #[test]
 fn calls_cross_with_wide_vectors_in_optimized_code() {
-    check(5, "-O1 -mavx");
+    check(5, "-O1 -mavx", "");
+}
+
+#[test]
+fn a_target_pragma_widens_the_registers() {
+    check(6, "-O0", "#pragma GCC target(\"avx\")\n");
 }

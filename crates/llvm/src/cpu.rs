@@ -102,7 +102,7 @@ impl Cpu {
     }
 
     /// This CPU as changed by a function's `target` attribute.
-    pub(crate) fn with_attribute(&self, attribute: &str) -> Result<Cpu, String> {
+    pub fn with_attribute(&self, attribute: &str) -> Result<Cpu, String> {
         let mut cpu = self.clone();
         let mut items: Vec<_> = attribute.split(',').map(str::trim).collect();
         items.sort_by_key(|item| !item.starts_with("arch="));

@@ -31,6 +31,8 @@ pub struct Options {
     pub offload: Option<(Gpu, Module)>,
     /// The size in bytes of the host's widest vector registers, which the calling convention depends on.
     pub vector_bytes: u64,
+    /// The same in the functions with each `target` attribute.
+    pub target_vector_bytes: std::collections::HashMap<String, u64>,
 }
 
 pub struct Lowered {
@@ -57,7 +59,7 @@ pub fn lower(mut host: Module, sources: &SourceMap, options: &Options) -> Result
         None => Default::default(),
     };
     cpu::lower(&mut host, sources, &code);
-    x86_64::apply_calling_convention(&mut host, options.vector_bytes);
+    x86_64::apply_calling_convention(&mut host, options);
     for module in device.iter_mut().chain([&mut host]) {
         legalize::legalize_for_export(module);
     }

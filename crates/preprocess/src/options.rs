@@ -75,6 +75,8 @@ pub struct Options {
     pub no_builtin_headers: bool,
     /// The target's own macros, such as `__AVX2__`, in the form that `-D` takes. They precede `macros`.
     pub target_macros: Vec<String>,
+    /// The macros that the features in a `#pragma GCC target` define.
+    pub macros_of_target: Option<fn(&str) -> Vec<String>>,
     /// `-D` and `-U`, in order.
     pub macros: Vec<MacroFlag>,
     /// `-fmacro-prefix-map`.

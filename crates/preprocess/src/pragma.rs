@@ -49,8 +49,11 @@ impl Preprocessor<'_> {
                 return self.pass(TokenKind::Pragma, span, &tokens);
             }
             ("pack" | "weak" | "STDC" | "nounroll" | "scalar_storage_order", _)
-            | ("GCC", "visibility" | "ivdep" | "novector" | "optimize" | "target")
-            | ("GCC", "push_options" | "pop_options" | "reset_options") => {
+            | ("GCC", "visibility" | "ivdep" | "novector" | "optimize") => {
+                return self.pass(TokenKind::Pragma, span, line);
+            }
+            ("GCC", "target" | "push_options" | "pop_options" | "reset_options") => {
+                self.update_target_macros(rest[0], &rest[1..]);
                 return self.pass(TokenKind::Pragma, span, line);
             }
             ("once", _) => {
@@ -83,6 +86,31 @@ impl Preprocessor<'_> {
         }
         if self.keeps_all_pragmas {
             self.pass(TokenKind::Pragma, span, line);
+        }
+    }
+
+    /// Keeps macros such as `__AVX2__` in step with `#pragma GCC target`.
+    fn update_target_macros(&mut self, word: Token, rest: &[Token]) {
+        let kept = match self.word(word) {
+            "push_options" => return self.pushed_targets.push(self.target_macros.len()),
+            "pop_options" => self.pushed_targets.pop().unwrap_or(0),
+            "reset_options" => 0,
+            _ => usize::MAX,
+        };
+        for name in self.target_macros.drain(kept.min(self.target_macros.len())..) {
+            self.macros.bind(name, None);
+        }
+        let targets: Vec<_> =
+            rest.iter().filter_map(|&token| literal::plain_string(token, &self.spellings)).collect();
+        let Some(macros_of) = self.options.macros_of_target else { return };
+        // Any predefined macro with the value 1 has the definition that these need.
+        let one = self.spellings.names.intern("__STDC__");
+        for name in targets.iter().flat_map(|target| macros_of(target)) {
+            let name = self.spellings.names.intern(&name);
+            if self.macros.lookup(name).is_none() {
+                self.macros.bind(name, self.macros.lookup(one));
+                self.target_macros.push(name);
+            }
         }
     }
 

@@ -51,6 +51,9 @@ pub(crate) struct Preprocessor<'a> {
     pub(crate) main_file_name: String,
     pub(crate) counter: u64,
     pub(crate) pushed_macros: HashMap<Symbol, Vec<Option<MacroId>>>,
+    /// The macros that `#pragma GCC target` has defined, and how many there were at each `push_options`.
+    pub(crate) target_macros: Vec<Symbol>,
+    pub(crate) pushed_targets: Vec<usize>,
     pub(crate) keeps_all_pragmas: bool,
     /// After a fatal error every source of tokens is at its end.
     pub(crate) stopped: bool,
@@ -89,6 +92,8 @@ impl<'a> Preprocessor<'a> {
             main_file_name: String::new(),
             counter: 0,
             pushed_macros: HashMap::new(),
+            target_macros: Vec::new(),
+            pushed_targets: Vec::new(),
             keeps_all_pragmas: false,
             stopped: false,
         }

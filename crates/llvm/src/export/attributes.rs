@@ -90,37 +90,6 @@ impl Exporter<'_> {
         list
     }
 
-    /// A function that must be inlined can use its own CPU features only in callers that have them.
-    pub fn check_features(&self) -> Result<()> {
-        let target =
-            |symbol: &ir::Symbol| symbol.function().and_then(|function| function.attributes.target.clone());
-        let cpu = |target: &Option<String>| {
-            let cpu = &self.options.cpu;
-            target.as_ref().and_then(|target| cpu.with_attribute(target).ok()).unwrap_or_else(|| cpu.clone())
-        };
-        let mut known = hashbrown::HashMap::new();
-        for (_, caller) in self.ir.symbols() {
-            let Some(body) = caller.body() else { continue };
-            for (_, op) in body.ops_in(ir::Body::ROOT) {
-                let ir::OpKind::Call { callee, .. } = op.kind else { continue };
-                let Some(callee) = body.symbol(callee).map(|id| &self.ir[id]) else { continue };
-                if !callee.function().is_some_and(|f| {
-                    f.attributes.inlining == Inlining::Always && f.attributes.target.is_some()
-                }) {
-                    continue;
-                }
-                let lacking = known.entry((target(caller), target(callee)));
-                let lacking = lacking.or_insert_with_key(|(own, wanted)| cpu(own).lacks(&cpu(wanted)));
-                if let Some(feature) = lacking {
-                    let message = format!("'{}' needs the CPU feature '{feature}'", callee.name);
-                    let help = format!("compile with '-m{feature}', or give the caller a 'target' attribute");
-                    return Err(source::Diagnostic::error(op.span, message).help(help).into());
-                }
-            }
-        }
-        Ok(())
-    }
-
     /// A later attribute replaces an earlier one of the same name.
     pub fn function_attributes(
         &self,

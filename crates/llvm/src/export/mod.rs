@@ -10,6 +10,7 @@ mod asm;
 mod attributes;
 mod body;
 mod debug;
+mod features;
 mod metadata;
 mod ops;
 mod symbols;
@@ -67,7 +68,9 @@ pub fn export(
         common_attributes: Vec::new(),
     };
     exporter.common_attributes = exporter.attributes_from_options();
-    exporter.check_features()?;
+    if !exporter.on_device {
+        features::check(ir, &options.cpu)?;
+    }
     let globals = exporter.declare_symbols()?;
     for (id, symbol) in ir.symbols() {
         if let Some(body) = symbol.body() {

@@ -6,23 +6,29 @@ mod varargs;
 
 use classify::{Convention, How, Piece};
 use hashbrown::HashMap;
-use ir::{Access, Body, Builder, CastKind, Layout, Module, OpId, OpKind, SignatureId, Type, Value};
+use ir::{Access, Body, Builder, CastKind, Layout, Module, OpId, OpKind, SignatureId, SymbolId, Type, Value};
 
+use crate::Options;
 use crate::rewrite::{Lowering, Rewriter};
 
-pub fn apply_calling_convention(module: &mut Module, vector_bytes: u64) {
-    let mut conventions = Conventions { known: HashMap::new(), vector_bytes: vector_bytes.max(16) };
+pub fn apply_calling_convention(module: &mut Module, options: &Options) {
+    let mut conventions = Conventions::new(module, options);
     for symbol in module.symbol_ids() {
         let Some(function) = module[symbol].function_mut() else { continue };
         let (signature, mut body) = (function.signature, function.body.take());
-        let own = conventions.of(module, signature);
-        let needs_rewriting = |kind: &OpKind| match kind {
-            OpKind::Call { signature, .. } => conventions.of(module, *signature).is_some(),
-            OpKind::VaArg { .. } => true,
-            _ => false,
+        conventions.caller = symbol;
+        let own = conventions.of(module, signature, Some(symbol));
+        let mut needs_rewriting = |source: &Body| {
+            source.any(Body::ROOT, &mut |kind| match *kind {
+                OpKind::Call { signature, callee, .. } => {
+                    conventions.of(module, signature, source.symbol(callee)).is_some()
+                }
+                OpKind::VaArg { .. } => true,
+                _ => false,
+            })
         };
         if let Some(source) = &mut body
-            && (own.is_some() || source.any(Body::ROOT, &mut { needs_rewriting }))
+            && (own.is_some() || needs_rewriting(source))
         {
             **source = Caller::rewrite(module, &mut conventions, source, signature, symbol);
         }
@@ -32,19 +38,57 @@ pub fn apply_calling_convention(module: &mut Module, vector_bytes: u64) {
 }
 
 struct Conventions {
-    known: HashMap<SignatureId, Option<std::rc::Rc<Convention>>>,
+    known: HashMap<(SignatureId, u64), Option<std::rc::Rc<Convention>>>,
     vector_bytes: u64,
+    /// The vector registers of the functions whose CPU is known.
+    widths: HashMap<SymbolId, u64>,
+    caller: SymbolId,
 }
 
 impl Conventions {
+    fn new(module: &Module, options: &Options) -> Conventions {
+        let vector_bytes = options.vector_bytes.max(16);
+        let widths = module.symbols().filter_map(|(id, symbol)| {
+            let own = symbol
+                .function()?
+                .attributes
+                .target
+                .as_ref()
+                .and_then(|it| options.target_vector_bytes.get(it));
+            Some((id, own.copied().or(symbol.is_defined().then_some(vector_bytes))?))
+        });
+        Conventions {
+            known: HashMap::new(),
+            vector_bytes,
+            widths: widths.collect(),
+            caller: SymbolId::from_u32(0),
+        }
+    }
+
+    /// A callee of which nothing is known is taken to have the caller's registers.
+    fn width(&self, callee: Option<SymbolId>) -> u64 {
+        callee
+            .iter()
+            .chain([&self.caller])
+            .find_map(|id| self.widths.get(id))
+            .copied()
+            .unwrap_or(self.vector_bytes)
+    }
+
     /// None for a signature that stays as it is.
-    fn of(&mut self, module: &mut Module, signature: SignatureId) -> Option<std::rc::Rc<Convention>> {
+    fn of(
+        &mut self,
+        module: &mut Module,
+        signature: SignatureId,
+        callee: Option<SymbolId>,
+    ) -> Option<std::rc::Rc<Convention>> {
+        let width = self.width(callee);
         let compute = || {
-            Some(Convention::new(module, signature, self.vector_bytes))
+            Some(Convention::new(module, signature, width))
                 .filter(|new| new.signature != signature)
                 .map(Into::into)
         };
-        self.known.entry(signature).or_insert_with(compute).clone()
+        self.known.entry((signature, width)).or_insert_with(compute).clone()
     }
 }
 
@@ -107,9 +151,9 @@ impl<'s> Caller<'s> {
         conventions: &'s mut Conventions,
         source: &'s Body,
         signature: SignatureId,
-        symbol: ir::SymbolId,
+        symbol: SymbolId,
     ) -> Body {
-        let own = Convention::new(module, signature, conventions.vector_bytes);
+        let own = Convention::new(module, signature, conventions.width(None));
         let types: Vec<_> = module[own.signature].parameters.iter().map(|parameter| parameter.ty).collect();
         let mut rewriter = Rewriter::new(source, &types, module[symbol].span);
         let b = &mut rewriter.b;
@@ -215,7 +259,8 @@ impl<'s> Lowering<'s> for Caller<'s> {
     fn lower(&mut self, op: OpId, kind: OpKind) {
         match kind {
             OpKind::Call { callee, ref arguments, signature, flags }
-                if let Some(convention) = self.conventions.of(self.module, signature) =>
+                if let Some(convention) =
+                    self.conventions.of(self.module, signature, self.rewriter.b.body.symbol(callee)) =>
             {
                 self.call(op, &convention, callee, arguments, flags);
             }
