@@ -186,8 +186,51 @@ int omp_target_is_present(const void *__host, int __device);
 void *omp_get_mapped_ptr(const void *__host, int __device);
 int omp_target_memcpy(void *__to, const void *__from, __SIZE_TYPE__ __size, __SIZE_TYPE__ __to_offset,
                       __SIZE_TYPE__ __from_offset, int __to_device, int __from_device);
+int omp_target_memcpy_async(void *__to, const void *__from, __SIZE_TYPE__ __size, __SIZE_TYPE__ __to_offset,
+                            __SIZE_TYPE__ __from_offset, int __to_device, int __from_device, int __count,
+                            omp_depend_t *__dependences);
+int omp_target_memcpy_rect(void *__to, const void *__from, __SIZE_TYPE__ __size, int __rank,
+                           const __SIZE_TYPE__ *__volume, const __SIZE_TYPE__ *__to_offsets,
+                           const __SIZE_TYPE__ *__from_offsets, const __SIZE_TYPE__ *__to_dimensions,
+                           const __SIZE_TYPE__ *__from_dimensions, int __to_device, int __from_device);
+int omp_target_memcpy_rect_async(void *__to, const void *__from, __SIZE_TYPE__ __size, int __rank,
+                                 const __SIZE_TYPE__ *__volume, const __SIZE_TYPE__ *__to_offsets,
+                                 const __SIZE_TYPE__ *__from_offsets, const __SIZE_TYPE__ *__to_dimensions,
+                                 const __SIZE_TYPE__ *__from_dimensions, int __to_device, int __from_device,
+                                 int __count, omp_depend_t *__dependences);
+void *omp_target_memset(void *__address, int __byte, __SIZE_TYPE__ __size, int __device);
+void *omp_target_memset_async(void *__address, int __byte, __SIZE_TYPE__ __size, int __device, int __count,
+                              omp_depend_t *__dependences);
+int omp_target_is_accessible(const void *__host, __SIZE_TYPE__ __size, int __device);
 int omp_target_associate_ptr(const void *__host, const void *__address, __SIZE_TYPE__ __size,
                              __SIZE_TYPE__ __offset, int __device);
 int omp_target_disassociate_ptr(const void *__host, int __device);
+
+/* The objects of a device's own runtime. */
+typedef struct __omp_interop *omp_interop_t;
+#define omp_interop_none ((omp_interop_t)0)
+
+typedef enum omp_interop_fr_t {
+  omp_ifr_cuda = 1, omp_ifr_cuda_driver, omp_ifr_opencl, omp_ifr_sycl, omp_ifr_hip, omp_ifr_level_zero, omp_ifr_hsa,
+  omp_ifr_last = omp_ifr_hsa
+} omp_interop_fr_t;
+
+typedef enum omp_interop_property_t {
+  omp_ipr_first = -9, omp_ipr_targetsync = -9, omp_ipr_device_context, omp_ipr_device, omp_ipr_platform,
+  omp_ipr_device_num, omp_ipr_vendor_name, omp_ipr_vendor, omp_ipr_fr_name, omp_ipr_fr_id
+} omp_interop_property_t;
+
+typedef enum omp_interop_rc_t {
+  omp_irc_other = -6, omp_irc_type_str, omp_irc_type_ptr, omp_irc_type_int, omp_irc_out_of_range, omp_irc_empty,
+  omp_irc_success, omp_irc_no_value
+} omp_interop_rc_t;
+
+int omp_get_num_interop_properties(omp_interop_t __object);
+__INTPTR_TYPE__ omp_get_interop_int(omp_interop_t __object, omp_interop_property_t __property, int *__code);
+void *omp_get_interop_ptr(omp_interop_t __object, omp_interop_property_t __property, int *__code);
+const char *omp_get_interop_str(omp_interop_t __object, omp_interop_property_t __property, int *__code);
+const char *omp_get_interop_name(omp_interop_t __object, omp_interop_property_t __property);
+const char *omp_get_interop_type_desc(omp_interop_t __object, omp_interop_property_t __property);
+const char *omp_get_interop_rc_desc(omp_interop_t __object, omp_interop_rc_t __code);
 
 #endif

@@ -31,7 +31,7 @@ def AccDetach : AccClause<"detach", 26, Items>;
 def AccDelete : AccClause<"delete", 20, Items>;
 def AccDeviceResident : AccClause<"device_resident", 10, Items>;
 def AccLink : AccClause<"link", 20, Items>;
-def AccUseDevice : AccClause<"use_device", 10, Variables>;
+def AccUseDevice : AccClause<"use_device", 10, Items>;
 def AccHost : AccClause<"host", 10, Items> { let aliases = ["self"]; }
 def AccDevice : AccClause<"device", 10, Items>;
 def AccFinalize : AccFlag<"finalize", 25>;

@@ -83,7 +83,8 @@ static void gangs(void) {
     for (int j = 0; j < 7; j++) grid[i][j] += row;
   }
   for (int i = 0; i < 35; i++) CHECK(grid[i / 7][i % 7] == 3 + i / 7 * 10);
-#pragma acc parallel num_gangs(2, 3) reduction(+ : count)
+#pragma acc parallel num_gangs(2, 3) copy(count)
+#pragma acc atomic if(cells[0])
   count += 1;
 #pragma acc parallel num_gangs(9) reduction(+ : typed) device_type(radeon) num_gangs(1) dtype(host) num_gangs(3) dtype(*) num_gangs(4)
   typed += 1;

@@ -151,6 +151,12 @@ entries! {
     /// Runs a [`crate::Body`] on the host in its turn on a queue, with a copy of the arguments.
     QueueRegion = queue_region(site: Ptr, body: Ptr, arguments: Ptr, size: I64, queue: I32);
 
+    /// Gives an `omp_interop_t` for an OpenMP device, or null if it has no foreign runtime.
+    InteropInit = interop_init(number: I32) -> Ptr;
+    /// Waits for the work on the object's stream.
+    InteropUse = interop_use(object: Ptr);
+    InteropDestroy = interop_destroy(object: Ptr);
+
     /// The simulated GPU's instructions. `place` is a [`crate::sim::Place`] or null. The registers are
     /// the thread, the block's size, the block and the grid's size.
     SimRegister = sim_register(register: I32) -> I32;

@@ -137,6 +137,8 @@ pub struct Item {
     pub rows: Option<Box<Item>>,
     /// It is, or was, such an item.
     pub is_row: bool,
+    /// The section has no length, and its array none either. It counts as empty.
+    pub has_assumed_size: bool,
 }
 
 impl Item {

@@ -299,7 +299,7 @@ pub(crate) static CLAUSES: [ClauseInfo; 175] = [
     ClauseInfo { value: Value::Condition, optional_argument: true, ..clause(OpenAcc, "self", 27, Shape::Expression) },
     ClauseInfo { may_follow_device_type: true, ..clause(OpenAcc, "seq", 10, Shape::Nothing) },
     ClauseInfo { value: Value::PositiveConstant, may_follow_device_type: true, ..clause(OpenAcc, "tile", 20, Shape::Labelled) },
-    clause(OpenAcc, "use_device", 10, Shape::Variables),
+    clause(OpenAcc, "use_device", 10, Shape::Items),
     ClauseInfo { before: &[word(W::Length, "", 0, false)], value: Value::Positive, optional_argument: true, may_follow_device_type: true, ..clause(OpenAcc, "vector", 10, Shape::Expression) },
     ClauseInfo { value: Value::Positive, may_follow_device_type: true, ..clause(OpenAcc, "vector_length", 10, Shape::Expression) },
     ClauseInfo { optional_argument: true, may_follow_device_type: true, ..clause(OpenAcc, "wait", 20, Shape::Special) },

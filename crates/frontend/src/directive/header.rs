@@ -261,9 +261,12 @@ impl Parser<'_> {
                     error.label(group.span, "").help(format!("move '{}' before 'device_type'", clause.kind)),
                 );
             }
-            let earlier = &header.clauses[device_type.map_or(0, |(start, _)| start)..index];
-            if let Some((other, message)) =
-                earlier.iter().find_map(|other| Some((other, conflict(other, clause)?)))
+            // A type's own clause replaces a general one of its kind, but cannot contradict another.
+            let general = header.clauses.iter().take_while(|other| other.kind != Clause::AccDeviceType);
+            let general = general.filter(|other| device_type.is_some() && other.kind != clause.kind);
+            let mut earlier =
+                general.chain(&header.clauses[device_type.map_or(0, |(start, _)| start)..index]);
+            if let Some((other, message)) = earlier.find_map(|other| Some((other, conflict(other, clause)?)))
             {
                 self.report(Diagnostic::error(clause.span, message).label(other.span, "the other is here"));
             }

@@ -17,6 +17,7 @@ struct Dimension {
     /// It has a colon; else it is one element.
     is_section: bool,
     stride: Option<ExprId>,
+    has_assumed_size: bool,
     span: Span,
 }
 
@@ -56,6 +57,7 @@ impl Parser<'_> {
                 binders,
                 rows,
                 is_row,
+                has_assumed_size: dimensions.iter().any(|it| it.has_assumed_size),
             })
         };
         while let next @ (TokenKind::LeftBracket | TokenKind::Dot | TokenKind::Arrow) = self.token.kind {
@@ -109,6 +111,7 @@ impl Parser<'_> {
             binders: Vec::new(),
             rows: None,
             is_row: false,
+            has_assumed_size: false,
         }
     }
 
@@ -171,6 +174,7 @@ impl Parser<'_> {
             return self.refuse(open, "the stride of a section must be positive");
         }
         let stride = stride.filter(|&stride| self.fold_integer(stride) != Some(1));
+        let has_assumed_size = is_section && length.or(extent).is_none();
         let length = match (length, extent) {
             (Some(length), _) => length,
             _ if !is_section => self.long(1, open),
@@ -183,7 +187,7 @@ impl Parser<'_> {
                     steps.into_iter().fold(rest, |left, (op, right)| self.binary(op, left, right, open))
                 })
             }
-            _ => return self.refuse(open, "this section needs a length, because the array's is not known"),
+            _ => self.long(0, open),
         };
         let span = open.to(self.token.span);
         self.expect(TokenKind::RightBracket).ok()?;
@@ -197,7 +201,7 @@ impl Parser<'_> {
         if count.is_some_and(|count| count < 0) {
             return self.refuse(span, "the length of a section cannot be negative");
         }
-        Some(Dimension { range: Range { start, length }, is_section, stride, span })
+        Some(Dimension { range: Range { start, length }, is_section, stride, has_assumed_size, span })
     }
 
     fn section_bound(&mut self) -> Option<ExprId> {

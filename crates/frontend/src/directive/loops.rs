@@ -27,9 +27,8 @@ impl Parser<'_> {
         };
         let mut depth = tiled.max(collapse.unwrap_or(1) as usize);
         // With code between the loops, those that are perfectly nested are shared out, and the others run whole.
-        if clauses.get(AccCollapse).is_some_and(|clause| clause.has(Word::Force))
-            && self.loop_depth(statement) >= depth
-        {
+        if clauses.get(AccCollapse).is_some_and(|clause| clause.has(Word::Force)) {
+            self.check_forced_nest(statement, depth).then_some(())?;
             depth = (2..=depth)
                 .rfind(|&depth| self.canonical_nest(header, statement, depth).is_ok())
                 .unwrap_or(1);
@@ -47,17 +46,6 @@ impl Parser<'_> {
             }
         };
         Some(Loop { sharing: self.explicit_sharing(clauses), ..Loop::sequential(language, nest, body) })
-    }
-
-    /// How many loops stand one inside the other, with any other code beside them.
-    fn loop_depth(&self, statement: StmtId) -> usize {
-        match self.unit[statement].kind {
-            StmtKind::Loop { body, .. } => 1 + self.loop_depth(body),
-            StmtKind::Block(list) => {
-                self.unit[list].iter().map(|&inner| self.loop_depth(inner)).max().unwrap_or(0)
-            }
-            _ => 0,
-        }
     }
 
     fn is_for_loop(&self, statement: StmtId) -> bool {
@@ -112,34 +100,9 @@ impl Parser<'_> {
         clauses.allow(&[AccSeq, AccAuto, AccIndependent]);
         for clause in clauses.each(&[AccGang, AccWorker, AccVector]) {
             clause.allow(&[Word::Num, Word::Length]);
-            if let Some(reduction) = clauses
-                .get(AccReduction)
-                .filter(|_| clause.kind == AccGang && self.regions.acc_compute().is_none())
-            {
-                self.error(
-                    reduction.span,
-                    "a 'gang' loop outside a compute construct cannot have a 'reduction'",
-                );
-            }
-            let sizes = if let Argument::Labelled(sizes) = &clause.argument { &sizes[..] } else { &[] };
-            let mut has_count = !clause.values().is_empty();
-            for &(label, size) in sizes {
-                match label {
-                    Some(Word::Static) => nest.team_chunk = size,
-                    Some(Word::Dim)
-                        if self
-                            .regions
-                            .acc_compute()
-                            .is_some_and(|region| region.leaf == Leaf::AccKernels) =>
-                    {
-                        self.error(clause.span, "'dim' in 'gang' cannot be used inside 'kernels'");
-                    }
-                    Some(Word::Dim) => {}
-                    _ => has_count = true,
-                }
-            }
-            if has_count && self.regions.acc_compute().is_none_or(|region| region.leaf != Leaf::AccKernels) {
-                self.error(clause.span, format!("'{}' takes a count only inside 'kernels'", clause.kind));
+            if let Argument::Labelled(sizes) = &clause.argument {
+                nest.team_chunk =
+                    sizes.iter().find(|(label, _)| *label == Some(Word::Static)).and_then(|&(_, size)| size);
             }
         }
         Some(nest)

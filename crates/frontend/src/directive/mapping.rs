@@ -127,6 +127,15 @@ impl Parser<'_> {
             condition =
                 Some(condition.map_or(is_remote, |other| self.logical(true, other, is_remote, clause.span)));
         }
+        if let Some(clause) = number.filter(|clause| clause.has(Word::Ancestor)) {
+            if !self.regions.declarations.has_reverse_offload || clauses.leaves != [Leaf::OmpTarget] {
+                self.error(
+                    clause.span,
+                    "'ancestor' needs 'target', and 'requires reverse_offload' before it",
+                );
+            }
+            condition = Some(self.long(0, clause.span));
+        }
         let is_required = language == Language::OpenMp && self.regions.declarations.shares_memory;
         Device {
             language,

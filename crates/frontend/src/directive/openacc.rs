@@ -74,7 +74,8 @@ impl Parser<'_> {
                     Leaf::AccEnterData => Construct::EnterData { device, maps },
                     Leaf::AccExitData => Construct::ExitData { device, maps },
                     Leaf::AccUpdate => Construct::Update { device, maps },
-                    _ => Construct::Data { device, maps, body: body? },
+                    _ if device.queue.is_some() => Construct::Data { device, maps, body: body? },
+                    _ => Construct::Data { body: self.drained(header, &maps, body?), device, maps },
                 }
             }
         };

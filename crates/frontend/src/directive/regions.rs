@@ -93,7 +93,10 @@ impl Regions {
             |region: &&Region| matches!(region.leaf, OmpTarget | AccParallel | AccSerial | AccKernels);
         if let Some(region) = self.enclosing().find(is_offloaded) {
             let is_foreign = region.leaf.info().language != leaf.info().language;
-            if is_device_directive || (is_foreign && !matches!(leaf, OmpAtomic | AccAtomic)) {
+            let is_reverse = leaf == OmpTarget
+                && header.all().peek(&[Clause::OmpDevice]).any(|clause| clause.has(Word::Ancestor));
+            if (is_device_directive && !is_reverse) || (is_foreign && !matches!(leaf, OmpAtomic | AccAtomic))
+            {
                 return Some((region, "is not supported yet inside"));
             }
         }

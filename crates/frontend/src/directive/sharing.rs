@@ -92,18 +92,19 @@ impl Parser<'_> {
         let is_pointer = types.pointee(ty).is_some();
         let is_update = matches!(kind, OmpTo | OmpFrom | AccHost | AccDevice);
         let is_acc_data = super::mapping::ACC_MAPPING.contains(&kind);
+        let is_acc = kind.info().language == directives::Language::OpenAcc;
+        let may_assume_size = matches!(kind, OmpMap | OmpUseDeviceAddr | OmpHasDeviceAddr);
         Some(match kind {
             _ if item.text == ALL_MEMORY && kind != OmpDepend => "it is no variable",
+            _ if is_acc && let Some(problem) = self.acc_item_problem(clause, item) => problem,
+            _ if (item.has_assumed_size || item.outermost().has_assumed_size) && !may_assume_size => {
+                "this section needs a length, because the array's is not known"
+            }
             _ if item.is_row && !is_acc_data && !is_update => {
                 "the section is not contiguous, because its rows are behind pointers"
             }
             _ if !is_update && !item.is_row && (self.has_gaps(item) || !item.binders.is_empty()) => {
                 "the section is not contiguous"
-            }
-            AccAttach | AccDetach
-                if !is_pointer || item.section.iter().any(|it| self.fold_integer(it.length) != Some(1)) =>
-            {
-                "it is not a pointer"
             }
             OmpCopyin if !is_threadprivate => "it is not threadprivate",
             OmpCopyin | OmpDepend | OmpAffinity => return None,
@@ -125,7 +126,7 @@ impl Parser<'_> {
             OmpLinear if !is_pointer && types.integer(ty).is_none() => {
                 "it is neither an integer nor a pointer"
             }
-            OmpIsDevicePtr | AccDeviceptr if !is_pointer => "it is not a pointer",
+            OmpIsDevicePtr | AccDeviceptr | AccAttach | AccDetach if !is_pointer => "it is not a pointer",
             OmpAligned if !is_pointer && scalar == ty => "it is neither an array nor a pointer",
             OmpInduction if !item.section.is_empty() || scalar != ty => {
                 "an induction over an array is not supported yet"
@@ -148,8 +149,8 @@ impl Parser<'_> {
                     }
                     (TypeKind::Complex(_), Min | Max) => "complex numbers have no order",
                     (TypeKind::Float(_) | TypeKind::Complex(_), _) => return None,
-                    (TypeKind::Record(_), _) if kind == AccReduction => {
-                        "a reduction of a struct is not supported yet"
+                    (TypeKind::Record(_), op) if kind == AccReduction => {
+                        return self.member_problem(scalar, op);
                     }
                     _ => "its type is not arithmetic",
                 }

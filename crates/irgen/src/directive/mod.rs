@@ -6,6 +6,7 @@ mod item;
 mod launch;
 mod loops;
 mod maps;
+mod memberwise;
 mod reduction;
 mod scope;
 mod sharing;

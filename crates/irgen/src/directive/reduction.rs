@@ -126,7 +126,10 @@ impl Emitter<'_, '_> {
         })
     }
 
-    fn identity(&mut self, op: ReductionOp, ty: Type) -> Rvalue {
+    pub(super) fn identity(&mut self, op: ReductionOp, ty: Type) -> Rvalue {
+        if self.unit.types.record(ty).is_some() {
+            return self.memberwise(op, ty, &[]);
+        }
         let number = self.generator.number(ty);
         let small = match op {
             ReductionOp::Add | ReductionOp::BitOr | ReductionOp::BitXor | ReductionOp::Or => 0,
@@ -153,7 +156,10 @@ impl Emitter<'_, '_> {
         self.cast(Rvalue::Scalar(small), Type::INT, ty)
     }
 
-    fn fold(&mut self, op: ReductionOp, left: Rvalue, right: Rvalue, ty: Type) -> Rvalue {
+    pub(super) fn fold(&mut self, op: ReductionOp, left: Rvalue, right: Rvalue, ty: Type) -> Rvalue {
+        if self.unit.types.record(ty).is_some() {
+            return self.memberwise(op, ty, &[left, right]);
+        }
         let number = self.generator.number(ty);
         let op = match op {
             ReductionOp::Min | ReductionOp::Max => {

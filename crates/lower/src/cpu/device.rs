@@ -22,6 +22,8 @@ pub(super) struct Target {
     site: Value,
     device: Value,
     queue: Option<Value>,
+    /// What every map of the directive has. OpenMP keeps one count, which `delete` clears.
+    flags: u32,
 }
 
 impl Cpu<'_, '_> {
@@ -39,7 +41,12 @@ impl Cpu<'_, '_> {
         b.start(ask);
         let chosen = self.call(Entry::Device, &[site, language, number]);
         self.b().jump(join, &chosen);
-        Target { site, device: self.b().start_with_argument(join), queue: device.queue }
+        Target {
+            site,
+            device: self.b().start_with_argument(join),
+            queue: device.queue,
+            flags: if device.language == Language::OpenMp { map::DYNAMIC } else { 0 },
+        }
     }
 
     pub(super) fn translate(&mut self, target: Target, translation: &Translation) -> Value {
@@ -85,7 +92,7 @@ impl Cpu<'_, '_> {
     }
 
     fn apply_maps(&mut self, entry: Entry, target: Target, maps: &[Map], flags: u32) {
-        let (array, count) = (self.map_array(maps, flags), self.b().i32(maps.len() as u32));
+        let (array, count) = (self.map_array(maps, flags | target.flags), self.b().i32(maps.len() as u32));
         let queue = target.queue.unwrap_or_else(|| self.b().int(Type::I32, abi::queue::SYNC.into()));
         self.call(entry, &[target.site, target.device, array, count, queue]);
     }
@@ -100,7 +107,9 @@ impl Cpu<'_, '_> {
         let target = self.target(device);
         self.apply_maps_on_device(Entry::DataEnter, target, maps, 0);
         self.inline(body, &[]);
-        self.apply_maps_on_device(Entry::DataExit, target, maps, 0);
+        // What had to be present at the start may have been deleted since.
+        let absent = |map: &Map| Map { kind: ir::MapKind { present: false, ..map.kind }, ..map.clone() };
+        self.apply_maps_on_device(Entry::DataExit, target, &maps.iter().map(absent).collect::<Vec<_>>(), 0);
     }
 
     pub(super) fn move_data(&mut self, direction: Direction, device: &Device, maps: &[Map]) {

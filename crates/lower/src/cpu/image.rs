@@ -33,7 +33,11 @@ fn add_struct<T>(module: &mut Module, name: &str, data: Data) -> SymbolId {
 fn add_extents(module: &mut Module, symbols: &[SymbolId]) -> SymbolId {
     let mut all = Data::default();
     for &symbol in symbols {
-        let size = module[symbol].variable().map_or(0, |variable| variable.size).to_le_bytes();
+        let query = abi::DEVICE_QUERIES.iter().position(|&name| module[symbol].name == name);
+        let size = module[symbol]
+            .variable()
+            .map_or(query.map_or(0, |index| !index as u64), |variable| variable.size)
+            .to_le_bytes();
         let one = struct_data::<abi::Extent>(
             &[(offset_of!(abi::Extent, size), &size)],
             &[(offset_of!(abi::Extent, start), symbol)],

@@ -18,7 +18,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn linked(&mut self, symbol: SymbolId) -> Value {
+    pub fn linked(&mut self, symbol: SymbolId) -> Value {
         let ((table, offset), b) = (self.program.link(symbol), self.b());
         let table = b.address_of(table);
         let cell = b.field(table, offset);

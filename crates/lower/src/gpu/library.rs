@@ -185,6 +185,10 @@ impl Emitter<'_, '_> {
         {
             return Some(vec![self.b().resize(answer, Type::I32, false)]);
         }
+        if results == [Type::I32] && abi::DEVICE_QUERIES.contains(&name) {
+            let answer = self.linked(symbol);
+            return Some(vec![self.b().cast(ir::CastKind::PointerToInt, answer, Type::I32)]);
+        }
         if LIBDEVICE
             .iter()
             .any(|&known| name.strip_prefix(known).is_some_and(|suffix| matches!(suffix, "" | "f")))

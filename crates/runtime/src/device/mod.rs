@@ -75,15 +75,30 @@ pub struct Device {
     backend: Box<dyn Backend>,
     table: Mutex<Table>,
     queues: Queues,
+    /// The streams that the program has finished with.
+    streams: Mutex<Vec<usize>>,
 }
 
 impl Device {
     fn new(backend: impl Backend + 'static) -> Device {
-        Device { backend: Box::new(backend), table: Mutex::default(), queues: Queues::new() }
+        Device {
+            backend: Box::new(backend),
+            table: Mutex::default(),
+            queues: Queues::new(),
+            streams: Mutex::default(),
+        }
     }
 
     pub(crate) fn backend(&self) -> &dyn Backend {
         &*self.backend
+    }
+
+    pub(crate) fn spare_stream(&self) -> Result<Option<usize>> {
+        lock(&self.streams).pop().map_or_else(|| self.backend.new_stream(), |stream| Ok(Some(stream)))
+    }
+
+    pub(crate) fn keep_stream(&self, stream: usize) {
+        lock(&self.streams).push(stream);
     }
 
     /// Locks the present table, so that each directive's clauses act as one step.
@@ -107,10 +122,15 @@ impl Device {
     fn links(&self, image: &abi::Image) -> Vec<usize> {
         // SAFETY: an image has as many links as it says.
         let links = unsafe { std::slice::from_raw_parts(image.links, image.link_count as usize) };
-        let on_device = |link: &abi::Extent| {
-            link.start
+        let number =
+            || gpus().unwrap_or_default().iter().position(|gpu| std::ptr::eq(gpu, self)).unwrap_or(0);
+        let on_device = |link: &abi::Extent| match abi::DEVICE_QUERIES.get(!link.size as usize) {
+            Some(&("omp_get_device_num" | "omp_get_default_device")) => number(),
+            Some(_) => gpu_count(),
+            None => link
+                .start
                 .addr()
-                .wrapping_add(self.data().distance(link.start.addr(), link.size as usize).unwrap_or(0))
+                .wrapping_add(self.data().distance(link.start.addr(), link.size as usize).unwrap_or(0)),
         };
         links.iter().map(on_device).collect()
     }

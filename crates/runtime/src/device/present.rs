@@ -95,6 +95,10 @@ impl Data<'_> {
         reaches.ok_or("the program needs a device that can use the host's memory, and this GPU cannot".into())
     }
 
+    pub fn is_unified(&self) -> bool {
+        self.table.is_unified
+    }
+
     pub fn unify(&mut self) -> Result<()> {
         if !self.table.is_unified {
             self.reach_host_memory()?;

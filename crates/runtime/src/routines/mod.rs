@@ -3,7 +3,9 @@
 pub mod acc;
 pub mod allocators;
 pub mod control;
+pub mod interop;
 mod memory;
 pub mod omp;
+pub mod target;
 
 pub(crate) use omp::teams_thread_limit;

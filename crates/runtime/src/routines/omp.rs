@@ -6,8 +6,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use abi::schedule;
 
-use super::memory;
-use crate::device::{self, for_openmp};
 pub use crate::lock::{Lock, NestLock};
 use crate::report::warn;
 use crate::settings::{SCHEDULE_AUTO, SUPPORTED_ACTIVE_LEVELS, settings};
@@ -39,10 +37,6 @@ fn seconds(read: unsafe extern "C" fn(libc::clockid_t, *mut libc::timespec) -> i
     // SAFETY: both clock functions only write the time.
     unsafe { read(libc::CLOCK_MONOTONIC, &mut time) };
     time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
-}
-
-fn status(result: device::Result<()>) -> i32 {
-    if result.is_ok() { 0 } else { libc::EINVAL }
 }
 
 // Teams and levels.
@@ -170,58 +164,5 @@ export! {
     fn omp_unset_nest_lock(lock: &NestLock) {
         lock.release();
         current().lock_released();
-    }
-}
-
-// Devices. These run on the host; the compiler answers for itself in device code.
-export! {
-    fn omp_get_num_devices() -> i32 { device::openmp_device_count() as i32 }
-    fn omp_get_initial_device() -> i32 { omp_get_num_devices() }
-    fn omp_get_device_num() -> i32 { omp_get_initial_device() }
-    fn omp_is_initial_device() -> i32 { 1 }
-    fn omp_get_default_device() -> i32 { current().icvs().default_device }
-    fn omp_set_default_device(number: i32) { current().change_icvs(|icvs| icvs.default_device = number) }
-
-    fn omp_target_alloc(size: usize, number: i32) -> usize {
-        for_openmp(Some(number)).and_then(|device| memory::allocate(device, size)).unwrap_or(0)
-    }
-
-    @unsafe fn omp_target_free(address: usize, number: i32) {
-        // SAFETY: the routine's contract.
-        let freed = for_openmp(Some(number)).and_then(|device| unsafe { memory::free(device, address) });
-        freed.unwrap_or_else(|message| crate::report::fatal(format_args!("omp_target_free: {message}")));
-    }
-
-    fn omp_target_is_present(host: usize, number: i32) -> i32 {
-        let present = |device: &device::Device| device.data().contains(host, 0);
-        for_openmp(Some(number)).is_ok_and(|device| device.is_none_or(present)).into()
-    }
-
-    fn omp_get_mapped_ptr(host: usize, number: i32) -> usize {
-        match for_openmp(Some(number)) {
-            Ok(Some(device)) => device.data().distance(host, 0).map_or(0, |distance| host.wrapping_add(distance)),
-            Ok(None) => host,
-            Err(_) => 0,
-        }
-    }
-
-    @unsafe fn omp_target_memcpy(
-        to: usize, from: usize, size: usize, to_offset: usize, from_offset: usize, to_number: i32, from_number: i32,
-    ) -> i32 {
-        status(for_openmp(Some(to_number)).and_then(|target| {
-            let source = for_openmp(Some(from_number))?;
-            // SAFETY: the routine's contract.
-            unsafe { memory::copy((target, to.wrapping_add(to_offset)), (source, from.wrapping_add(from_offset)), size) }
-        }))
-    }
-
-    fn omp_target_associate_ptr(host: usize, address: usize, size: usize, offset: usize, number: i32) -> i32 {
-        let Ok(Some(device)) = for_openmp(Some(number)) else { return libc::EINVAL };
-        status(device.data().associate(host, size, address.wrapping_add(offset)))
-    }
-
-    fn omp_target_disassociate_ptr(host: usize, number: i32) -> i32 {
-        let Ok(Some(device)) = for_openmp(Some(number)) else { return libc::EINVAL };
-        status(device.data().disassociate(host))
     }
 }

@@ -1,6 +1,6 @@
 //! The constructs in which host code names device memory, and `cache`.
 
-use ast::directive::{Capture, Construct, Device, Item, Language, Map, MapKind};
+use ast::directive::{Capture, Construct, Device, Item, Language, Map, MapKind, Offload};
 use ast::shapes::named_variable;
 use ast::{StmtId, StmtKind};
 use directives::Clause::*;
@@ -25,16 +25,10 @@ impl Parser<'_> {
         for clause in header.all().each(&[AccUseDevice, OmpUseDevicePtr, OmpUseDeviceAddr]) {
             for item in clause.items() {
                 let category = self.category(self.unit[item.variable].ty);
-                if named_variable(&self.unit, item.base).is_none() {
+                let is_element =
+                    clause.kind == AccUseDevice && !item.section.is_empty() && !item.text.contains(':');
+                if named_variable(&self.unit, item.base).is_none() || is_element {
                     self.error(item.span, format!("'{}' takes variables and their sections", clause.kind));
-                } else if clause.kind == AccUseDevice && category == Category::Scalar {
-                    self.error(
-                        item.span,
-                        format!(
-                            "'{}' cannot be in 'use_device': it is neither an array nor a pointer",
-                            item.text
-                        ),
-                    );
                 }
                 let is_pointer = category == Category::Pointer
                     && (clause.kind != OmpUseDeviceAddr || !item.section.is_empty());
@@ -75,6 +69,31 @@ impl Parser<'_> {
         self.preceded(statements, inner)
     }
 
+    /// The body of a synchronous `acc data`. A device lets queued work finish before it takes data away. The
+    /// cores do not know what would be taken away, so they wait if the region holds any such work.
+    pub(in crate::directive) fn drained(&mut self, header: &Header, maps: &[Map], body: StmtId) -> StmtId {
+        let mut has_queued_work = false;
+        self.unit.walk(ast::Node::Stmt(body), &mut |node| {
+            let ast::Node::Stmt(id) = node else { return false };
+            if let StmtKind::Directive(construct) = &self.unit[id].kind
+                && let Construct::Offload(Offload { device, .. }) | Construct::Data { device, .. } =
+                    &**construct
+            {
+                has_queued_work |= device.queue.is_some();
+            }
+            !has_queued_work
+        });
+        if !has_queued_work
+            || maps.iter().all(|map| map.kind.present || map.kind.no_create || map.kind.attach)
+        {
+            return body;
+        }
+        let (condition, then) =
+            (self.device_is_host(header.span), self.routine_statement("acc_wait_all", &[], header.span));
+        let wait = self.add_statement(StmtKind::If { condition, then, otherwise: None }, header.span);
+        self.preceded(vec![body], wait)
+    }
+
     /// `omp target data`. Its task runs at once, so dependences are only waited for.
     pub(in crate::directive) fn target_data(
         &mut self,
@@ -100,7 +119,7 @@ impl Parser<'_> {
     pub(super) fn cached_items(&mut self) -> Option<Argument> {
         self.eat_label("readonly");
         let items = self.comma_list(|p| p.list_item(Shape::Items))?;
-        if let Some(item) = items.iter().find(|item| item.section.is_empty()) {
+        if let Some(item) = items.iter().find(|item| item.section.is_empty() || item.has_assumed_size) {
             return self
                 .refuse(item.span, format!("'cache' takes elements and subarrays, not '{}'", item.text));
         }

@@ -84,6 +84,9 @@ impl Parser<'_> {
             () if named_variable(&self.unit, item.base).is_none() && item.rows.is_none() => {
                 "'declare' takes variables and subarrays, not members".into()
             }
+            () if !item.section.is_empty() && !item.text.contains(':') => {
+                "'declare' takes variables and subarrays, not elements".into()
+            }
             () if (is_file_scope || is_extern) && !lasts => {
                 format!("'{}' cannot declare a variable of the whole program", clause.kind)
             }
@@ -264,6 +267,12 @@ impl Parser<'_> {
             let error =
                 Diagnostic::error(header.span, "this 'requires' must come before any device construct");
             self.report(error.label(first, "the first one"));
+        }
+        if self.flag(clauses, OmpReverseOffload) {
+            self.regions.declarations.has_reverse_offload = true;
+            if self.options.offload {
+                self.unsupported(header.span, "'reverse_offload' from a GPU");
+            }
         }
         self.regions.declarations.shares_memory |= is_on[0] || is_on[1];
         if let Some(clause) = clauses.get(OmpAtomicDefaultMemOrder) {

@@ -3,6 +3,7 @@
 //! | File | Its job |
 //! |---|---|
 //! | `types` | `device_type` groups, and `init`, `shutdown` and `set` |
+//! | `checks` | OpenACC's restrictions that the tables cannot state |
 //! | `queues` | `async` and `wait` |
 //! | `declared` | `acc declare`, `declare target`, `groupprivate` and `requires` |
 //! | `routines` | `acc routine` |
@@ -13,6 +14,7 @@
 //! | `reach` | What regions reach through calls and pointers, once the whole file is known |
 
 mod addresses;
+mod checks;
 mod declared;
 mod deep;
 mod mappers;
@@ -46,6 +48,9 @@ pub(crate) struct Declarations {
     routines: HashMap<FunctionId, routines::Routine>,
     /// For the function that is declared next.
     next_routine: Option<routines::Routine>,
+    enclosing: checks::Enclosing,
+    /// A region may hand work back to the host.
+    pub(super) has_reverse_offload: bool,
     mappers: Vec<mappers::Mapper>,
     pub(super) shares_memory: bool,
     pub(super) atomic_order: Option<ast::directive::MemoryOrder>,

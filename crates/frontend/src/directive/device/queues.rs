@@ -32,9 +32,6 @@ impl Parser<'_> {
         let mut device = None;
         if self.eat_label("devnum") {
             device = Some(self.clause_value(AccWaitFor, Value::Integer)?);
-            if self.at(TokenKind::RightParen) {
-                return Some(Argument::Queues(device, Vec::new()));
-            }
             self.expect(TokenKind::Colon).ok()?;
         }
         self.eat_label("queues");
@@ -62,6 +59,8 @@ impl Parser<'_> {
             return statements;
         }
         self.choose_device_clauses(header, &mut statements);
+        self.leave_acc_constructs();
+        self.check_acc_directive(header);
         if let Some(clause) = header.clauses.iter_mut().find(|clause| clause.kind == AccAsync)
             && let &[value] = clause.values()
             && header.leaves[0] != Leaf::AccWait

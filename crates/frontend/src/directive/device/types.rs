@@ -48,11 +48,8 @@ fn clauses_for(header: &Header, wanted: DeviceType) -> Vec<usize> {
             Some(false) => {}
         }
     }
-    let sets = || header.leaves.iter().flat_map(|leaf| leaf.info().exclusive);
     general.retain(|&index| {
-        let kind = header.clauses[index].kind;
-        let mut others = specific.iter().map(|&other| header.clauses[other].kind);
-        !others.any(|other| other == kind || sets().any(|set| set.contains(&kind) && set.contains(&other)))
+        specific.iter().all(|&other| header.clauses[other].kind != header.clauses[index].kind)
     });
     [general, specific].concat()
 }
@@ -115,7 +112,7 @@ impl Parser<'_> {
         header.clauses.retain(|_| indices.next().is_some_and(|index| kept.contains(&index)));
     }
 
-    fn device_is_host(&mut self, span: Span) -> ExprId {
+    pub(super) fn device_is_host(&mut self, span: Span) -> ExprId {
         let current = self.routine_call("acc_get_device_type", &[], Type::INT, span);
         let host = self.integer(DeviceType::Host as i128, Type::INT, span);
         self.compare(CompareOp::Equal, current, host, span)
@@ -126,10 +123,10 @@ impl Parser<'_> {
         let (clauses, leaf, span, mut statements) = (header.all(), header.leaves[0], header.span, Vec::new());
         let number = clauses.value(AccDeviceNum).map(|number| self.held_in(number, &mut statements));
         let named = clauses.get(AccDeviceType).inspect(|clause| {
-            if leaf == Leaf::AccSet
-                && (named_types(clause).len() > 1 || named_types(clause) == [DeviceType::Others])
+            if named_types(clause).len() > 1
+                || (leaf == Leaf::AccSet && named_types(clause) == [DeviceType::Others])
             {
-                self.error(clause.span, "'device_type' on 'set' names one type");
+                self.error(clause.span, format!("'device_type' on '{leaf}' names one type"));
             }
         });
         let numbers = |ty: &DeviceType| match ty {
