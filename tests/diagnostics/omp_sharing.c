@@ -46,7 +46,7 @@ void lists(int n, int *p, double x, double _Complex z) {
 
 void sections(int n, int *p, int **rows) {
   int grid[4][8];
-#pragma omp target map(p[1:]) // error: this section needs a length
+#pragma omp target update to(p[1:]) // error: this section needs a length
   ;
 #pragma omp target map(grid[2:3]) // error: this section lies outside the array
   ;

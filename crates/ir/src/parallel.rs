@@ -184,7 +184,7 @@ record! {
         pub implicit: bool,
         /// The map stands for `size` items. `address` points to the address, size and pointer of each.
         pub list: bool,
-        /// The item is a copy that lasts only as long as the op, even if the op is queued.
+        /// The region gets the values that the item has now, even if it is present or the op is queued.
         pub temporary: bool,
         /// The device uses the host's own storage.
         pub in_place: bool,

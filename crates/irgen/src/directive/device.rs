@@ -81,24 +81,11 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn offload(&mut self, source: &Offload) {
-        let (device, Maps { maps, mut extents, mut lists }) =
+        let (device, Maps { maps, extents, lists }) =
             (self.device(&source.device), self.maps(&source.maps, Purpose::Offload));
         let mut offload = ir::Offload { device, maps, translations: Vec::new() };
         self.with_bindings(|this| {
             this.freeze_lengths();
-            // The original may be present with other contents, so a copy is what gets mapped.
-            for (index, map) in source.maps.iter().enumerate().filter(|(_, map)| map.kind.temporary) {
-                let Some(extent) = &mut extents[index] else { continue };
-                let address =
-                    this.b.value(OpKind::Allocate { size: extent.size, per_lane: false }, ir::Type::PTR);
-                let copy = Address::new(address, extent.start.align);
-                this.copy_item(&map.item, *extent, copy, extent.start);
-                this.bind_copy(&map.item, *extent, copy);
-                (extent.start, offload.maps[index].address, offload.maps[index].pointer) =
-                    (copy, address, None);
-                offload.maps[index].kind.temporary = true;
-                lists.push(address);
-            }
             let mut outer_copies = Copies::default();
             let passed: Vec<_> = (source.captures.iter())
                 .map(|&(variable, capture)| {
@@ -183,7 +170,6 @@ impl Emitter<'_, '_> {
             Capture::Value if self.generator.class(ty) != Class::Aggregate && !is_shared => {
                 return Passed::Value(self.load(Place::Memory(address), ty));
             }
-            // The original may be present with other contents, so a copy is what gets mapped.
             Capture::Value => {
                 let (copy, size) = (self.storage_for(variable, false, copies), self.size_of(ty));
                 self.copy_variable(variable, copy, address);

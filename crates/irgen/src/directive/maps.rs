@@ -35,7 +35,7 @@ fn map_kind(kind: ast::directive::MapKind, is_constant: bool) -> MapKind {
         to, always, present, no_create, zero, finalize, implicit, in_place, ..
     } = kind;
     let from = kind.from && !is_constant;
-    let motion = MapKind { to, from, always, zero, ..MapKind::default() };
+    let motion = MapKind { to, from, always, zero, temporary: kind.temporary, ..MapKind::default() };
     MapKind { present, no_create, finalize, implicit, in_place, ..motion }
 }
 
@@ -84,7 +84,7 @@ impl Emitter<'_, '_> {
         let is_absent = named_variable(self.unit, map.item.base).is_some_and(|id| {
             matches!(self.unit[id].storage, Storage::Automatic(_)) && !self.directives.mapped.contains(&id)
         });
-        !map.kind.rows_of_section && (map.kind.attach || !is_absent)
+        !map.kind.rows_of_section && !map.kind.temporary && (map.kind.attach || !is_absent)
     }
 
     /// The parts of an item with binders, and their number.

@@ -129,9 +129,11 @@ impl Cpu<'_, '_> {
         let (on_host, after) = (self.on_device(target), self.b().block());
         match self.shared.device.kernels.get(&(self.function, op)) {
             Some(kernel) => {
+                let (offload, copies) = &self.with_temporaries_copied(offload);
                 self.apply_maps(Entry::DataEnter, target, &offload.maps, 0);
                 self.launch_kernel(target, kernel, offload, body);
                 self.apply_maps(Entry::DataExit, target, &offload.maps, 0);
+                self.release_copies(copies);
                 self.b().jump(after, &[]);
             }
             None => {
@@ -145,40 +147,46 @@ impl Cpu<'_, '_> {
         let (outer, alone) = (self.frame.team.take(), Member::alone(self.b()));
         match (offload.device.language, target.queue) {
             (Language::OpenMp, _) => self.in_team(alone, None, |this| this.inline(body, &addresses)),
-            (Language::OpenAcc, Some(queue)) => self.queue_region(op, offload, body, addresses, queue),
+            (Language::OpenAcc, Some(queue)) => self.queue_region(op, offload, body, queue),
             (Language::OpenAcc, None) => self.inline(body, &addresses),
         }
         self.frame.team = outer;
         self.b().start(after);
     }
 
-    /// Hands the region to a queue of the cores. Its temporary copies move to the heap, to outlive the caller.
-    fn queue_region(
-        &mut self,
-        op: OpId,
-        offload: &Offload,
-        body: Region,
-        mut addresses: Vec<Value>,
-        queue: Value,
-    ) {
-        let count = addresses.len();
-        for (index, Translation { pointer, within, .. }) in offload.translations.iter().enumerate() {
-            if let Some(map) = offload.maps.iter().find(|map| map.kind.temporary && map.address == *within) {
-                let (to, b) = (self.call(Entry::Allocate, &[map.size])[0], self.b());
-                b.effect(OpKind::Copy { to, from: *within, size: map.size, align: 1, volatile: false });
-                let [new, old] =
-                    [to, *within].map(|address| b.cast(CastKind::PointerToInt, address, Type::I64));
-                let (moved, pointer) =
-                    (b.binary(BinaryOp::Sub, new, old), b.cast(CastKind::PointerToInt, *pointer, Type::I64));
+    /// The op with its temporary items moved to the heap, where they are not present and can outlive the
+    /// caller, and that storage.
+    fn with_temporaries_copied(&mut self, offload: &Offload) -> (Offload, Vec<Value>) {
+        let (mut offload, mut copies) = (offload.clone(), Vec::new());
+        for map in offload.maps.iter_mut().filter(|map| map.kind.temporary) {
+            let (to, b) = (self.call(Entry::Allocate, &[map.size])[0], self.b());
+            let from = std::mem::replace(&mut map.address, to);
+            b.effect(OpKind::Copy { to, from, size: map.size, align: 1, volatile: false });
+            for each in offload.translations.iter_mut().filter(|each| each.within == from) {
+                let [new, old, pointer] =
+                    [to, from, each.pointer].map(|it| b.cast(CastKind::PointerToInt, it, Type::I64));
+                let moved = b.binary(BinaryOp::Sub, new, old);
                 let pointer = b.binary(BinaryOp::Add, pointer, moved);
-                addresses[index] = b.cast(CastKind::IntToPointer, pointer, Type::PTR);
-                addresses.push(to);
+                (each.pointer, each.within) = (b.cast(CastKind::IntToPointer, pointer, Type::PTR), to);
             }
+            copies.push(to);
         }
-        let arguments = self.arguments(op, body, &addresses);
+        (offload, copies)
+    }
+
+    fn release_copies(&mut self, copies: &[Value]) {
+        copies.iter().for_each(|&copy| drop(self.call(Entry::Release, &[copy])));
+    }
+
+    /// Hands the region to a queue of the cores.
+    fn queue_region(&mut self, op: OpId, offload: &Offload, body: Region, queue: Value) {
+        let (offload, copies) = self.with_temporaries_copied(offload);
+        let addresses = offload.translations.iter().map(|translation| translation.pointer);
+        let arguments = self.arguments(op, body, &addresses.chain(copies).collect::<Vec<_>>());
         let function = self.outline("async", &arguments, |this, _, addresses| {
-            this.inline(body, &addresses[..count]);
-            addresses[count..].iter().for_each(|&copy| drop(this.call(Entry::Release, &[copy])));
+            let (addresses, copies) = addresses.split_at(offload.translations.len());
+            this.inline(body, addresses);
+            this.release_copies(copies);
         });
         let (site, block, b) = (self.site(), self.pack(&arguments, 1), self.b());
         let arguments = [site, b.address_of(function), block, b.i64(arguments.size), queue];
