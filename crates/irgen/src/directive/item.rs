@@ -69,6 +69,10 @@ impl Emitter<'_, '_> {
             // The array's start lies outside the copy, which only an integer may express.
             let address = self.b.cast(CastKind::PointerToInt, storage.pointer, ir::Type::I64);
             let address = self.b.binary(BinaryOp::Sub, address, extent.offset);
+            // An optimiser that saw where it came from would find the subscripts out of the copy's bounds.
+            let slot = self.b.spill(address);
+            let address =
+                self.b.load(ir::Type::I64, slot, ir::Access { volatile: true, ..ir::Access::aligned(8) });
             Address::new(
                 self.b.cast(CastKind::IntToPointer, address, ir::Type::PTR),
                 self.generator.align(extent.element),
