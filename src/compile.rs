@@ -80,7 +80,11 @@ impl Compilation<'_> {
         }
         self.generate_code(
             module,
-            &llvm::Options { verify: language == Language::Ir, ..options.backend.clone() },
+            &llvm::Options {
+                verify: language == Language::Ir,
+                join: Some(crate::host::join_objects),
+                ..options.backend.clone()
+            },
         )
     }
 
@@ -167,8 +171,15 @@ impl Compilation<'_> {
                 |target: &String| backend.cpu.with_attribute(target).map_or(16, |cpu| cpu.vector_bytes());
             target_vector_bytes.entry(target).or_insert_with_key(bytes);
         }
-        let options =
-            lower::Options { offload, vector_bytes: backend.cpu.vector_bytes(), target_vector_bytes };
+        let versions = matches!(backend.level, Level::O2 | Level::O3)
+            && backend.vectorize_loops != Some(false)
+            && backend.cpu.leaves_vectors_open();
+        let options = lower::Options {
+            offload,
+            vector_bytes: backend.cpu.vector_bytes(),
+            target_vector_bytes,
+            versions,
+        };
         let lowered = lower::lower(module, &self.sources, &options);
         let mut lowered = self.accept(lowered)?;
         let device = lowered.device.take().or_else(|| (goal == Goal::Ptx).then(ir::Module::default));

@@ -172,3 +172,26 @@ fn the_questions_of_build_systems_are_answered() {
     project.run("pragmacc -MMD -MT out -MF data.deps -c data.S");
     assert_eq!(project.read("data.deps").unwrap(), "out: data.S value.h\n");
 }
+
+#[test]
+fn a_file_that_is_split_over_threads_keeps_its_names_private_and_its_bytes() {
+    let (project, count) = (Project::new(), 3000);
+    let mut text = String::from("static _Thread_local int calls; static int start;\n");
+    text += "__attribute__((constructor)) static void begin(void) { start = 5; }\n";
+    text += "static int step0(int x) { return x + start; }\n";
+    for n in 1..=count {
+        text += &format!(
+            "static int step{n}(int x) {{ static int seen; calls++; seen += x * \"\\1\"[x - x]; return step{}(seen + 1); }}\n",
+            n - 1
+        );
+    }
+    project
+        .write("large.c", &format!("{text}int twice(int x) {{ x = step{count}(x); return x + calls; }}\n"));
+    project.run("pragmacc -c -fPIC large.c");
+    project.run("env MAKEFLAGS=--jobserver-auth=-1,-1 pragmacc -c -fPIC large.c -o alone.o");
+    project.run("cmp large.o alone.o");
+    assert!(project.run("readelf -sW large.o").matches("large.c").count() > 1, "it is in several parts");
+    assert_eq!(project.run("nm -g --defined-only -j large.o"), "twice\n");
+    project.run("pragmacc -DN=1 main.c large.o");
+    assert_eq!(project.run("./a.out"), (6 + 2 * count).to_string());
+}

@@ -5,8 +5,9 @@
 //! `NAME SECONDS RESULT`. The three builds take turns, and a ratio is the median of the rounds' ratios,
 //! because the latency between cores drifts within seconds.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
@@ -31,6 +32,7 @@ pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
     let ours = compiler(&mut arguments)?;
     let rounds: usize = arguments.opt_value_from_str("--rounds")?.unwrap_or(7);
     ensure!(rounds > 0 && !gcc.is_empty() && !clang.is_empty(), crate::USAGE);
+    let large: Option<PathBuf> = arguments.opt_value_from_str("--source")?;
     let names = arguments.finish();
     let compilers = [vec![ours], gcc, clang];
     for (name, compiler) in NAMES.iter().zip(&compilers) {
@@ -38,12 +40,39 @@ pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
         println!("{name}: {}", version.lines().next().unwrap_or_default());
     }
 
+    let is_wanted = |stem: &std::ffi::OsStr| names.is_empty() || names.iter().any(|name| name == stem);
     let mut programs = c_files(&root().join("benches"))?;
-    programs.retain(|path| names.is_empty() || names.iter().any(|name| path.file_stem() == Some(name)));
-    ensure!(!programs.is_empty(), "no such program in benches/");
+    programs.retain(|path| path.file_stem().is_some_and(is_wanted));
+    let times_compiling = is_wanted("compile".as_ref());
+    ensure!(times_compiling || !programs.is_empty(), "no such program in benches/");
     for program in programs {
         compare(&program, &compilers, rounds).with_context(|| program.display().to_string())?;
     }
+    if times_compiling {
+        time_compiling(
+            &root().join("benches/loops.c"),
+            &["-O2 -fopenmp -c", "-O2 -fopenmp -lm"],
+            &compilers,
+            rounds,
+        )?;
+        if let Some(source) = large {
+            time_compiling(&source, &["-fsyntax-only", "-O0 -c", "-O2 -c"], &compilers, rounds)?;
+        }
+    }
+    Ok(())
+}
+
+fn time_compiling(source: &Path, rows: &[&str], compilers: &[Vec<String>; 3], rounds: usize) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let time = |compiler: &[String], flags: &str| {
+        let (mut command, start) = (Command::new(&compiler[0]), Instant::now());
+        command.args(&compiler[1..]).arg(source).args(flags.split(' '));
+        output_of(command.args(["-w", "-o"]).arg(scratch.path().join("output")))?;
+        Ok(Measurement { kernel: flags.into(), seconds: start.elapsed().as_secs_f64(), result: 0.0 })
+    };
+    let turn = |compiler: &Vec<String>| rows.iter().map(|flags| time(compiler, flags)).collect();
+    let rounds = (0..rounds).map(|_| compilers.iter().map(turn).collect()).collect::<Result<Vec<_>>>()?;
+    print_table(&format!("compiling {}", source.file_name().unwrap_or_default().display()), &rounds);
     Ok(())
 }
 
@@ -83,7 +112,17 @@ fn compare(program: &Path, compilers: &[Vec<String>; 3], rounds: usize) -> Resul
         }
     }
 
-    println!("\n{} ({})", program.file_name().unwrap_or_default().display(), flags.join(" "));
+    print_table(
+        &format!("{} ({})", program.file_name().unwrap_or_default().display(), flags.join(" ")),
+        &rounds,
+    );
+    Ok(())
+}
+
+/// `rounds` is indexed by round, compiler and kernel.
+fn print_table(title: &str, rounds: &[Vec<Vec<Measurement>>]) {
+    let reference = &rounds[0][1];
+    println!("\n{title}");
     println!(
         "  {:<20}{:>12}{:>12}{:>12}{:>9}{:>10}{:>9}",
         "milliseconds", NAMES[0], NAMES[1], NAMES[2], "vs gcc", "vs clang", "vs best"
@@ -102,5 +141,4 @@ fn compare(program: &Path, compilers: &[Vec<String>; 3], rounds: usize) -> Resul
         product *= over_best;
     }
     println!("  {:<75}{:>8.2}x", "geometric mean", product.powf(1.0 / reference.len() as f64));
-    Ok(())
 }

@@ -326,6 +326,23 @@ impl Builder {
         )
     }
 
+    /// Gives 1 or 0, as `i32`, for a feature by its number in libgcc, which sets a bit for each at start-up.
+    pub fn cpu_supports(&mut self, module: &mut crate::Module, feature: u8) -> Value {
+        let (name, offset) = match u64::from(feature / 32) {
+            0 => ("__cpu_model", 12),
+            word => ("__cpu_features2", 4 * (word - 1)),
+        };
+        let words = module.lookup(name).unwrap_or_else(|| {
+            let variable = crate::Definition::Variable(crate::Variable { align: 4, ..Default::default() });
+            module.add_internal(name, self.span, crate::Linkage::External, variable)
+        });
+        let words = self.address_of(words);
+        let word = self.field(words, offset);
+        let word = self.load_aligned(Type::I32, word);
+        let shifted = self.binary_by(BinaryOp::LShr, word, (feature % 32).into());
+        self.binary_by(BinaryOp::And, shifted, 1)
+    }
+
     // Control.
 
     /// Does nothing where control cannot be.

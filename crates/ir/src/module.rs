@@ -45,6 +45,11 @@ keywords! {
         None = "none",
     }
 
+    pub enum Vectors {
+        Avx2 = "avx2",
+        Avx512 = "avx512",
+    }
+
     pub enum Space {
         Global = "global",
         Thread = "thread",
@@ -81,6 +86,8 @@ record! {
         pub destructor: Option<u16>,
         /// Extra CPU features, as in GCC's `target` attribute.
         pub target: Option<String>,
+        /// It runs only on CPUs with these vectors, and uses them without changing any result.
+        pub vectors: Option<Vectors>,
         /// An entry point of a device module. In such a module every call is convergent.
         pub kernel: bool,
     }

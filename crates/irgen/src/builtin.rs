@@ -122,28 +122,13 @@ impl Emitter<'_, '_> {
                 let name = self.generator.names.get(name).into();
                 self.b.value(OpKind::Target { name, arguments: values.into() }, result.ty)
             }
-            Builtin::CpuSupports(feature) => self.cpu_supports(feature),
+            Builtin::CpuSupports(feature) => self.b.cpu_supports(&mut self.generator.module, feature),
             Builtin::VaArgPack => {
                 self.error("'__builtin_va_arg_pack' is supported only in an 'extern inline' wrapper of a library function");
                 self.b.zero(result.ty)
             }
             _ => unreachable!("{builtin:?} has no scalar value"),
         }
-    }
-
-    /// libgcc fills in `__cpu_model` at start-up. Its fourth word has a bit for each feature.
-    fn cpu_supports(&mut self, feature: u8) -> Value {
-        let module = &mut self.generator.module;
-        let model = module.lookup("__cpu_model").unwrap_or_else(|| {
-            let variable =
-                ir::Definition::Variable(ir::Variable { size: 16, align: 4, ..Default::default() });
-            module.add_internal("__cpu_model", self.b.span, ir::Linkage::External, variable)
-        });
-        let model = self.b.address_of(model);
-        let word = self.b.field(model, 12);
-        let word = self.b.load_aligned(ir::Type::I32, word);
-        let shifted = self.b.binary_by(BinaryOp::LShr, word, feature.into());
-        self.b.binary_by(BinaryOp::And, shifted, 1)
     }
 
     fn frame_intrinsic(&mut self, intrinsic: Intrinsic, level: u32) -> Value {

@@ -194,6 +194,7 @@ impl<'a> Generator<'a> {
         }
         let name = self.names.get(function.name).trim_start_matches('_');
         let attributes = ir::FunctionAttributes {
+            vectors: None,
             inlining,
             effects,
             noreturn: given.noreturn,

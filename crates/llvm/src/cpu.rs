@@ -9,6 +9,8 @@ use crate::{missing, take_message};
 /// The calling convention needs these, so they cannot be turned off.
 const BASELINE: &[&str] = &["sse2", "x87"];
 
+const NO_GATHERS: &[&str] = &["prefer-no-gather", "prefer-no-scatter"];
+
 /// The features whose macro is not their name in capitals. An empty one means none.
 const MACROS: &[(&str, &str)] = &[
     ("64bit", ""),
@@ -129,6 +131,22 @@ impl Cpu {
         lacking.max_by_key(|name| missing::implied_features(name, true).len()).cloned()
     }
 
+    /// Whether nothing has turned AVX2 on or off.
+    pub fn leaves_vectors_open(&self) -> bool {
+        !self.features.contains_key("avx2")
+    }
+
+    pub(crate) fn widen(&mut self, vectors: ir::Vectors) {
+        let added: &[_] = match vectors {
+            ir::Vectors::Avx2 => &["avx2", "f16c"],
+            ir::Vectors::Avx512 => &["avx512f", "avx512vl", "avx512bw", "avx512dq"],
+        };
+        let implied = added.iter().flat_map(|feature| missing::implied_features(feature, true));
+        // The CPU may be one of the many that gather and scatter slowly.
+        let named = added.iter().chain(NO_GATHERS).map(|&feature| feature.into());
+        self.features.extend(implied.chain(named).map(|feature| (feature, true)));
+    }
+
     /// The size of the widest vector registers.
     pub fn vector_bytes(&self) -> u64 {
         [("avx512f", 64), ("avx", 32)]
@@ -163,7 +181,7 @@ impl Cpu {
         let mut features: Vec<_> = self.features.iter().map(signed).collect();
         // These CPUs gather and scatter more slowly than they load and store element by element.
         if self.tune.starts_with("znver") {
-            features.extend(["+prefer-no-gather".into(), "+prefer-no-scatter".into()]);
+            features.extend(NO_GATHERS.iter().map(|name| format!("+{name}")));
         }
         features.join(",")
     }

@@ -8,6 +8,7 @@ mod cpu;
 mod device;
 mod export;
 mod missing;
+mod split;
 mod unit;
 
 use std::ffi::{CStr, CString, c_char};
@@ -93,6 +94,8 @@ pub struct Options {
     pub data_sections: bool,
     /// Where to look for `libdevice` before `CUDA_HOME`.
     pub cuda_path: Option<PathBuf>,
+    /// With this, a large module is split over threads.
+    pub join: Option<split::Join>,
     /// Run LLVM's verifier, as a debug build always does. For IR that a user wrote.
     pub verify: bool,
 }
@@ -113,7 +116,10 @@ pub fn compile(
         let mut bodies = module.symbols().filter_map(|(_, symbol)| symbol.body());
         unit.verify(options.verify || bodies.any(|body| body.any(ir::Body::ROOT, is_instruction)))?;
         unit.optimize(options.level, options)?;
-        unit.emit(output)
+        match options.join.filter(|_| output == Output::Object && split::is_possible(module, options)) {
+            Some(join) => split::emit(unit, name, options, join),
+            None => unit.emit(output),
+        }
     })
 }
 
@@ -165,6 +171,17 @@ fn c_string(text: &str) -> CString {
 unsafe fn bytes<'a>(start: *const c_char, length: usize) -> &'a [u8] {
     // SAFETY: the caller passes `length` bytes; the pointer may be null only without any.
     if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start.cast(), length) } }
+}
+
+/// Copies and frees a buffer that LLVM allocated for the caller.
+unsafe fn take_buffer(buffer: llvm_sys::prelude::LLVMMemoryBufferRef) -> Vec<u8> {
+    use llvm_sys::core::{LLVMDisposeMemoryBuffer, LLVMGetBufferSize, LLVMGetBufferStart};
+    // SAFETY: the caller owns the buffer.
+    unsafe {
+        let bytes = bytes(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)).to_vec();
+        LLVMDisposeMemoryBuffer(buffer);
+        bytes
+    }
 }
 
 /// Copies and frees a string, or null, that LLVM allocated for the caller.

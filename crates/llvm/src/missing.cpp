@@ -2,7 +2,7 @@
 
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/GlobalValue.h"
+#include "llvm/IR/Function.h"
 #include "llvm/IR/Metadata.h"
 #include "llvm/Support/ModRef.h"
 #include "llvm/Target/TargetMachine.h"
@@ -43,6 +43,16 @@ void pragmacc_set_sections(TargetMachine *machine, bool per_function, bool per_v
 }
 
 void pragmacc_set_dso_local(LLVMValueRef global) { unwrap<GlobalValue>(global)->setDSOLocal(true); }
+
+size_t pragmacc_instruction_count(LLVMValueRef function) { return unwrap<Function>(function)->getInstructionCount(); }
+
+void pragmacc_settle_body(LLVMValueRef handle, bool keep) {
+  Function *function = unwrap<Function>(handle);
+  if (keep)
+    cantFail(function->materialize());
+  else if (!function->isDeclaration())
+    function->deleteBody();
+}
 
 uint64_t pragmacc_memory_effects(bool reads) {
   return (reads ? MemoryEffects::readOnly() : MemoryEffects::none()).toIntValue();

@@ -160,6 +160,10 @@ impl Unit {
         }
     }
 
+    pub fn add_diagnostics(&self, diagnostics: Vec<Diagnostic>) {
+        self.diagnostics.borrow_mut().extend(diagnostics);
+    }
+
     /// What LLVM has reported so far. An `asm` statement that was inlined twice is reported once.
     pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
         let mut seen = hashbrown::HashSet::new();
@@ -231,9 +235,7 @@ impl Unit {
             {
                 return error(Span::NONE, take_message(message));
             }
-            let bytes = crate::bytes(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)).to_vec();
-            LLVMDisposeMemoryBuffer(buffer);
-            Ok(bytes)
+            Ok(crate::take_buffer(buffer))
         }
     }
 }

@@ -33,6 +33,8 @@ pub struct Options {
     pub vector_bytes: u64,
     /// The same in the functions with each `target` attribute.
     pub target_vector_bytes: std::collections::HashMap<String, u64>,
+    /// Compile parallel loops for wider vectors too.
+    pub versions: bool,
 }
 
 pub struct Lowered {
@@ -58,7 +60,7 @@ pub fn lower(mut host: Module, sources: &SourceMap, options: &Options) -> Result
         Some((gpu, library)) => gpu::lower(&mut host, *gpu, library, sources)?,
         None => Default::default(),
     };
-    cpu::lower(&mut host, sources, &code);
+    cpu::lower(&mut host, sources, &code, options.versions);
     x86_64::apply_calling_convention(&mut host, options);
     for module in device.iter_mut().chain([&mut host]) {
         legalize::legalize_for_export(module);

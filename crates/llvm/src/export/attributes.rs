@@ -90,6 +90,18 @@ impl Exporter<'_> {
         list
     }
 
+    /// Code for a CPU without fused operations must give the same results in a version for wider vectors,
+    /// which any function may be inlined into.
+    pub fn may_fuse(&self, function: &ir::Function) -> bool {
+        let own = function
+            .attributes
+            .target
+            .as_ref()
+            .and_then(|target| self.options.cpu.with_attribute(target).ok());
+        let cpu = own.as_ref().unwrap_or(&self.options.cpu);
+        self.on_device || cpu.has("fma") || cpu.has("fma4")
+    }
+
     /// A later attribute replaces an earlier one of the same name.
     pub fn function_attributes(
         &self,
@@ -141,6 +153,10 @@ impl Exporter<'_> {
             if let Some(target) = &attributes.target {
                 let cpu =
                     self.options.cpu.with_attribute(target).or_else(|message| error(symbol.span, message))?;
+                list.extend(self.cpu_attributes(&cpu));
+            } else if let Some(vectors) = attributes.vectors {
+                let mut cpu = self.options.cpu.clone();
+                cpu.widen(vectors);
                 list.extend(self.cpu_attributes(&cpu));
             }
         }

@@ -15,6 +15,7 @@ pub struct Function<'a, 'm> {
     pub exporter: &'a mut Exporter<'m>,
     pub body: &'a Body,
     pub builder: LLVMBuilderRef,
+    pub may_fuse: bool,
     /// By `Value`; null until known.
     values: Vec<LLVMValueRef>,
     /// By `Block`; null for one outside the function's region.
@@ -34,6 +35,7 @@ pub fn export<'m>(exporter: &mut Exporter<'m>, id: ir::SymbolId, body: &'m Body)
     let mut function = Function {
         variables: variables.unwrap_or_default(),
         builder: exporter.builder,
+        may_fuse: exporter.ir[id].function().is_some_and(|function| exporter.may_fuse(function)),
         exporter,
         body,
         values: vec![null_mut(); body.values.len()],

@@ -84,10 +84,10 @@ impl Function<'_, '_> {
                 }
                 OpKind::Binary { op, left, right, flags } => self.binary(op, left, right, flags),
                 OpKind::Negate { value, flags } => {
-                    with_float_flags(LLVMBuildFNeg(builder, self.value(value), UNNAMED), flags)
+                    self.with_float_flags(LLVMBuildFNeg(builder, self.value(value), UNNAMED), flags)
                 }
                 OpKind::Compare { predicate, left, right, flags } => {
-                    with_float_flags(self.compare(predicate, left, right), flags)
+                    self.with_float_flags(self.compare(predicate, left, right), flags)
                 }
                 OpKind::Cast { kind, value } => {
                     LLVMBuildCast(builder, cast(kind), self.value(value), self.type_of(op.result()), UNNAMED)
@@ -117,14 +117,15 @@ impl Function<'_, '_> {
                     LLVMBuildShuffleVector(builder, self.value(left), self.value(right), mask, UNNAMED)
                 }
                 OpKind::Call { callee, ref arguments, signature, flags } => {
-                    with_float_flags(self.call(op, callee, arguments, signature)?, flags)
+                    let call = self.call(op, callee, arguments, signature)?;
+                    self.with_float_flags(call, flags)
                 }
                 OpKind::Intrinsic { intrinsic, ref arguments, flags } => {
                     let call = self.intrinsic(op, intrinsic, arguments)?;
                     if matches!(intrinsic, Intrinsic::MinNumber | Intrinsic::MaxNumber) {
                         LLVMSetFastMathFlags(call, llvm_sys::LLVMFastMathNoSignedZeros);
                     }
-                    with_float_flags(call, flags)
+                    self.with_float_flags(call, flags)
                 }
                 OpKind::Target { ref name, ref arguments } => self.target_instruction(op, name, arguments)?,
                 OpKind::Asm { ref asm } => return self.asm(op, asm, None),
@@ -167,7 +168,7 @@ impl Function<'_, '_> {
 
     /// Selects and phi nodes have no flags in the IR, but LLVM needs them to vectorise a minimum.
     pub fn relaxed(&self, value: LLVMValueRef) -> LLVMValueRef {
-        with_float_flags(value, Flags { fast: self.exporter.options.fast_math, ..Flags::NONE })
+        self.with_float_flags(value, Flags { fast: self.exporter.options.fast_math, ..Flags::NONE })
     }
 
     fn binary(&self, op: BinaryOp, left: Value, right: Value, flags: Flags) -> LLVMValueRef {
@@ -201,7 +202,7 @@ impl Function<'_, '_> {
                     LLVMSetNUW(result, flags.nuw.into());
                 }
                 LLVMSDiv | LLVMUDiv | LLVMLShr | LLVMAShr => LLVMSetExact(result, flags.exact.into()),
-                _ => return with_float_flags(result, flags),
+                _ => return self.with_float_flags(result, flags),
             }
             result
         }
@@ -264,7 +265,34 @@ impl Function<'_, '_> {
         }
     }
 
+    fn with_float_flags(&self, value: LLVMValueRef, flags: Flags) -> LLVMValueRef {
+        let bits = [
+            (flags.fast, LLVMFastMathAll),
+            (flags.contract, LLVMFastMathAllowContract),
+            (flags.reassociate, LLVMFastMathAllowReassoc),
+        ];
+        let bits = bits.iter().filter(|(set, _)| *set).fold(0, |all, (_, bit)| all | bit);
+        let bits = if self.may_fuse { bits } else { bits & !LLVMFastMathAllowContract };
+        // SAFETY: valid handles, and the flags go only on an instruction that can have them.
+        unsafe {
+            if bits != 0 && !LLVMIsAInstruction(value).is_null() && LLVMCanValueUseFastMathFlags(value) != 0 {
+                LLVMSetFastMathFlags(value, bits);
+            }
+        }
+        value
+    }
+
     fn intrinsic(&self, op: &Op, intrinsic: Intrinsic, arguments: &[Value]) -> Result<LLVMValueRef> {
+        if let (Intrinsic::MultiplyAdd, &[a, b, c], &OpKind::Intrinsic { flags, .. }, false) =
+            (intrinsic, arguments, &op.kind, self.may_fuse)
+        {
+            let [a, b, c] = [a, b, c].map(|value| self.value(value));
+            // SAFETY: valid handles.
+            return Ok(unsafe {
+                let product = self.with_float_flags(LLVMBuildFMul(self.builder, a, b, UNNAMED), flags);
+                LLVMBuildFAdd(self.builder, product, c, UNNAMED)
+            });
+        }
         let first = arguments.first().map(|&argument| self.body.ty(argument));
         let result = op.results().next().map(|result| self.body.ty(result));
         let overloads: SmallVec<[Type; 2]> = match intrinsic {
@@ -352,22 +380,6 @@ fn intrinsic_id(op: &Op, name: &str) -> Result<u32> {
         0 => error(op.span, format!("there is no instruction '{name}'")),
         id => Ok(id),
     }
-}
-
-fn with_float_flags(value: LLVMValueRef, flags: Flags) -> LLVMValueRef {
-    let bits = [
-        (flags.fast, LLVMFastMathAll),
-        (flags.contract, LLVMFastMathAllowContract),
-        (flags.reassociate, LLVMFastMathAllowReassoc),
-    ];
-    let bits = bits.iter().filter(|(set, _)| *set).fold(0, |all, (_, bit)| all | bit);
-    // SAFETY: valid handles, and the flags go only on an instruction that can have them.
-    unsafe {
-        if bits != 0 && !LLVMIsAInstruction(value).is_null() && LLVMCanValueUseFastMathFlags(value) != 0 {
-            LLVMSetFastMathFlags(value, bits);
-        }
-    }
-    value
 }
 
 fn without_release(ordering: Ordering) -> Ordering {

@@ -179,7 +179,7 @@ impl Cpu<'_, '_> {
             &arguments,
             |this, _, extra| {
                 needed(&mut launch, &mut team).zip(extra).for_each(|(value, &inner)| *value = inner);
-                this.frame.team = team;
+                (this.frame.team, this.frame.is_parallel) = (team, true);
                 let partials = this.accumulators(&launch.reductions);
                 inside(this, &launch, &partials);
                 this.reduce_over_threads(&partials, abi::reduce::AT_JOIN);

@@ -10,6 +10,7 @@ mod runtime;
 mod schedule;
 mod strips;
 mod task;
+mod versions;
 
 use abi::Entry;
 use hashbrown::{HashMap, HashSet};
@@ -23,10 +24,10 @@ use crate::rewrite::{Lowering, Rewriter, parameter_types};
 use crate::runtime::Constants;
 use crate::slots::Slots;
 
-pub fn lower(module: &mut Module, sources: &SourceMap, device: &DeviceCode) {
+pub fn lower(module: &mut Module, sources: &SourceMap, device: &DeviceCode, has_versions: bool) {
     let mut constants = Constants::new(sources);
     let image = device.image.as_ref().map(|image| image::add_image(module, &mut constants, image));
-    let mut shared = Shared { constants, device, image, groups: 0 };
+    let mut shared = Shared { constants, device, image, groups: 0, parallel: Vec::new() };
     for function in module.symbol_ids() {
         if !module[function].body().is_some_and(|body| body.any(Body::ROOT, &mut OpKind::is_directive)) {
             continue;
@@ -45,8 +46,12 @@ pub fn lower(module: &mut Module, sources: &SourceMap, device: &DeviceCode) {
         };
         cpu.find_vectorizable_loops(Body::ROOT, false);
         cpu.copy_function();
+        cpu.shared.parallel.extend(cpu.frame.is_parallel.then_some(function));
         let body = Box::new(cpu.frame.rewriter.b.body);
         module[function].function_mut().expect("it is a function").body = Some(body);
+    }
+    if has_versions {
+        versions::add_versions(module, &shared.parallel);
     }
     runtime::rename_routines(module);
 }
@@ -57,6 +62,8 @@ struct Shared<'m> {
     device: &'m DeviceCode,
     image: Option<SymbolId>,
     groups: u32,
+    /// The functions whose frames were parallel.
+    parallel: Vec<SymbolId>,
 }
 
 #[derive(Clone, Copy)]
@@ -77,11 +84,20 @@ struct Frame<'s> {
     /// The access group of the vector loop around this point.
     group: Option<u32>,
     strip: Option<strips::Strip>,
+    /// It holds a shared loop, or the body of a launch.
+    is_parallel: bool,
 }
 
 impl<'s> Frame<'s> {
     fn new(rewriter: Rewriter<'s>) -> Self {
-        Frame { rewriter, context: Context::Unknown, team: None, group: None, strip: None }
+        Frame {
+            rewriter,
+            context: Context::Unknown,
+            team: None,
+            group: None,
+            strip: None,
+            is_parallel: false,
+        }
     }
 }
 
@@ -103,6 +119,7 @@ impl<'s> Lowering<'s> for Cpu<'s, '_> {
     }
 
     fn lower(&mut self, op: OpId, mut kind: OpKind) {
+        self.frame.is_parallel |= matches!(kind, OpKind::Loop { .. });
         let result = match kind {
             OpKind::Launch { launch, body } => return self.launch(op, &launch, body),
             OpKind::Loop { nest, body } => self.share_loop(op, &nest, body),

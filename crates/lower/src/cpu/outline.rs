@@ -107,11 +107,9 @@ impl Cpu<'_, '_> {
         let line = self.shared.constants.sources.position(span).map_or(0, |position| position.line);
         let name = format!("{}.{kind}.{line}", parent.name);
         let target = parent.function().and_then(|function| function.attributes.target.clone());
-        add_procedure(
-            self.module,
-            &name,
-            inner.rewriter.b,
-            ir::FunctionAttributes { target, ..Default::default() },
-        )
+        let attributes = ir::FunctionAttributes { target, ..Default::default() };
+        let function = add_procedure(self.module, &name, inner.rewriter.b, attributes);
+        self.shared.parallel.extend(inner.is_parallel.then_some(function));
+        function
     }
 }
