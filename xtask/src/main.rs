@@ -7,7 +7,8 @@ mod tools;
 use anyhow::{Result, bail};
 
 const USAGE: &str =
-    "usage: cargo xtask bench [--pragmacc PATH] [--gcc COMMAND] [--clang COMMAND] [--rounds N] [NAME...]
+    "usage: cargo xtask bench [--pragmacc PATH] [--gcc COMMAND] [--clang COMMAND] [--rounds N]
+                         [--source FILE] [NAME...]
        cargo xtask gpu-pack [--pragmacc PATH]";
 
 fn main() -> Result<()> {
