@@ -82,3 +82,34 @@ fn the_benchmark_kernels_stay_in_registers() {
     let frames: Vec<_> = report.lines().map(str::trim).filter(|line| line.contains("stack frame")).collect();
     assert_eq!(frames, ["0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads"; 8], "{report}");
 }
+
+#[test]
+fn device_functions_link_across_objects_and_libraries() {
+    let scale = "#pragma omp begin declare target\nint factor = 3;\nint scale(int x) { return factor * x; }\n\
+                 #pragma omp end declare target\n";
+    let shift = "#pragma acc routine seq\nint shift(int x) { return x + 1; }\n";
+    let main = r#"#include <stdio.h>
+int scale(int), shift(int);
+#pragma omp declare target enter(scale)
+#pragma acc routine(shift) seq
+int main(void) {
+  int sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+  for (int i = 0; i < 100; i++)
+    sum += scale(shift(i));
+  printf("sum %d\n", sum);
+}
+"#;
+    let project = project(&[("scale.c", scale), ("shift.c", shift), ("main.c", main)]);
+    let run = |gpu: &str| {
+        let flags = format!("-fopenmp -fopenacc --offload={gpu}");
+        pragmacc(project.path(), &format!("{flags} -c scale.c"));
+        expect(Command::new("ar").args(["rcs", "libscale.a", "scale.o"]).current_dir(&project), 0);
+        pragmacc(project.path(), &format!("{flags} -shared -fPIC shift.c -o libshift.so"));
+        pragmacc(project.path(), &format!("{flags} main.c -L. -lscale -lshift"));
+        expect(with_mock(project.path()).env("OMP_TARGET_OFFLOAD", "mandatory"), 0)
+    };
+    assert_eq!(run("sim"), "sum 15150\n");
+    let log = run("nvptx");
+    assert_eq!((log.matches("link\n").count(), log.matches("launch").count()), (3, 1), "{log}");
+}

@@ -23,7 +23,7 @@ use ir::Module;
 use source::{Diagnostic, SourceMap};
 
 /// C source for the library functions that a GPU lacks.
-pub const DEVICE_LIBRARY: &str = include_str!("gpu/device.c");
+pub const DEVICE_LIBRARY: &str = concat!(include_str!("gpu/device.c"), include_str!("gpu/openmp.c"));
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

@@ -5,7 +5,7 @@
 //! each adds what came before it and runs the scan phases.
 
 use abi::Entry;
-use ast::directive::{Construct, Language, Levels, Loop, Private, Reduction};
+use ast::directive::{Construct, Loop, Private, Reduction, ScheduleKind};
 use ast::{ExprKind, Node, StmtId, StmtKind, Type};
 use directives::Clause::*;
 use directives::{Leaf, Word};
@@ -129,6 +129,7 @@ impl Parser<'_> {
             return Work { construct: Construct::Loop(shared), ..work };
         }
 
+        shared.schedule.kind = ScheduleKind::Static;
         let before = &mut work.before;
         let mut nest = Nest {
             loops: shared.nest.clone(),
@@ -170,21 +171,21 @@ impl Parser<'_> {
         let first_pass =
             Step::reducing(&reductions, [vec![Step::construct(Construct::Loop(inputs))], sum_up].concat());
 
-        let handing = [receive, vec![Step::reducing(&reductions, add_own)], send].concat();
-        let handing = Construct::Ordered { body: self.block_of(handing, span) };
-        let (thread, handing) = (self.new_counter(span), self.statement_of(Step::construct(handing), span));
-        let chain = Loop::sequential(
-            Language::OpenMp,
-            vec![self.counting_loop(thread, term(threads), span)],
-            handing,
-        );
-        let chain = Loop {
-            levels: Levels { thread: true, ..Levels::default() },
-            ordered: true,
-            nowait: true,
-            ..chain
-        };
-        let [barrier, chain] = [Construct::Barrier, Construct::Loop(chain)].map(Step::construct);
+        // Each thread in turn takes the total so far and adds its own.
+        let mut turns = Work::of(Construct::Barrier);
+        let (turn, thread) =
+            (turns.workspace(self, term(1), span), || query("omp_get_thread_num").to(Type::LONG));
+        let signal = |entry, count| vec![Step::Do(Term::Service(entry, vec![term(turn), count]))];
+        let chain = [
+            turns.before,
+            signal(Entry::DoacrossWait, thread()),
+            receive,
+            vec![Step::reducing(&reductions, add_own)],
+            send,
+            signal(Entry::DoacrossPost, thread() + 1),
+            turns.after,
+        ];
+        let (barrier, chain) = (Step::construct(Construct::Barrier), Step::Block(chain.concat()));
         before.extend([
             Step::with_privates(copies(false), vec![first_pass, barrier, chain]),
             term(next).set(0),

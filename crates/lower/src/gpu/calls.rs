@@ -37,6 +37,7 @@ impl Emitter<'_, '_> {
                 let function = self.program.function(id, version, span);
                 return Some(self.b().address_of(function));
             }
+            _ if name.starts_with(abi::PREFIX) => unsupported(span, "this use of the directive"),
             _ => Diagnostic::error(span, format!("'{name}' is not available on a GPU")).help(
                 "if another file defines it, mark it in both with 'omp declare target' or 'acc routine'",
             ),

@@ -150,13 +150,3 @@ int __device_puts(const char *text) {
   format[0] = '%', format[1] = 's', format[2] = '\n', format[3] = 0;
   return printf(format, text), 0;
 }
-
-// A lock's first `int` is 1 while it is held.
-void __device_omp_init_lock(int *lock) { *lock = 0; }
-void __device_omp_destroy_lock(int *lock) { (void)lock; }
-int __device_omp_test_lock(int *lock) { return !__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE); }
-void __device_omp_unset_lock(int *lock) { __atomic_exchange_n(lock, 0, __ATOMIC_RELEASE); }
-void __device_omp_set_lock(int *lock) {
-  while (!__device_omp_test_lock(lock))
-    continue;
-}

@@ -1,5 +1,5 @@
 //! The library functions that device code may call. Each is built in here, comes from NVIDIA's libdevice
-//! or driver, or is written in C in `device.c`.
+//! or driver, or is written in C in `device.c` and `openmp.c`.
 
 use abi::Entry;
 use hashbrown::HashMap;
@@ -78,6 +78,9 @@ const LIBDEVICE: &[&str] = &[
 
 /// What the names in `device.c` start with.
 const SUBSTITUTE: &str = "__device_";
+
+/// What `openmp.c` calls for a barrier.
+pub const TEAM_BARRIER: &str = "team_barrier";
 
 /// The values of `acc_device_not_host` and `acc_device_nvidia` in `openacc.h`.
 const ACC_DEVICE_TYPES: [i64; 2] = [4, 5];
@@ -188,6 +191,14 @@ impl Emitter<'_, '_> {
         if results == [Type::I32] && abi::DEVICE_QUERIES.contains(&name) {
             let answer = self.linked(symbol);
             return Some(vec![self.b().cast(ir::CastKind::PointerToInt, answer, Type::I32)]);
+        }
+        match host[symbol].name.strip_prefix(abi::PREFIX) {
+            Some(TEAM_BARRIER) => {
+                self.barrier();
+                return Some(Vec::new());
+            }
+            Some("team_broadcast") => return Some(vec![self.broadcast(arguments[0])]),
+            _ => {}
         }
         if LIBDEVICE
             .iter()

@@ -12,6 +12,7 @@ use hashbrown::HashMap;
 use ir::{Body, Launch, Module, OpId, OpKind, Region, SymbolId};
 
 use super::Kernel;
+use super::library::{TEAM_BARRIER, substitute};
 use super::program::base_of;
 
 /// Private storage beyond this size comes from the device's heap.
@@ -46,8 +47,10 @@ impl<'h> Summaries<'h> {
         let (mut summary, mut seen, mut pending) =
             (Summary::default(), hashbrown::HashSet::new(), vec![function]);
         while let Some(next) = pending.pop() {
-            let Some(body) = module[next].body() else {
-                summary.has_barrier |= module[next].link.device;
+            let symbol = &module[substitute(module, next).unwrap_or(next)];
+            let Some(body) = symbol.body() else {
+                summary.has_barrier |=
+                    symbol.link.device || symbol.name.strip_prefix(abi::PREFIX) == Some(TEAM_BARRIER);
                 continue;
             };
             body.walk(Body::ROOT, &mut |_, op| {

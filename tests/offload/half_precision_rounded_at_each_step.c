@@ -1,0 +1,2 @@
+// flags: -fopenmp -fexcess-precision=16
+#include "half_precision.c"
