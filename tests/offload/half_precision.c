@@ -6,7 +6,7 @@
 enum { N = 512 };
 struct results {
   _Float16 sum[N], narrowed[N];
-  _Complex _Float16 product[N];
+  _Complex _Float16 product[N], quotient[N];
 };
 
 static void compute(struct results *out, int i) {
@@ -15,6 +15,7 @@ static void compute(struct results *out, int i) {
   out->sum[i] = a * b + c + a / (b + 1);
   out->narrowed[i] = 1 + i * 0x1p-11 + 0x1p-40;
   out->product[i] = z * w + b;
+  out->quotient[i] = z / w;
 }
 
 int main(void) {
