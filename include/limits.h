@@ -44,6 +44,10 @@
 #define ULONG_LONG_MAX (LONG_LONG_MAX * 2ULL + 1ULL)
 #endif
 
+#if __STDC_VERSION__ >= 202311L
+#define BITINT_MAXWIDTH __BITINT_MAXWIDTH__
+#endif
+
 #if __STDC_VERSION__ >= 202311L && !defined CHAR_WIDTH
 #define BOOL_WIDTH 1
 #define CHAR_WIDTH __SCHAR_WIDTH__

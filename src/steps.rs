@@ -14,6 +14,9 @@ pub fn run(options: &Options) -> Result<()> {
         return host::ask(options, query);
     }
     check_files(options)?;
+    if options.verbose {
+        report_search_path(&options.preprocess);
+    }
     if options.goal == Goal::Link {
         let output = options.output.as_deref().unwrap_or("a.out".as_ref());
         return build_and_link(options, output).inspect_err(|_| files::discard(output));
@@ -25,6 +28,18 @@ pub fn run(options: &Options) -> Result<()> {
         translate(options, source, language, &output)
             .inspect_err(|_| _ = writes.then(|| files::discard(&output)))
     })
+}
+
+/// Build systems and editors read the system's directories from these lines, which are GCC's.
+fn report_search_path(options: &preprocess::Options) {
+    let lines = |directories: &[PathBuf]| -> String {
+        directories.iter().filter(|path| path.is_dir()).map(|path| format!(" {}\n", path.display())).collect()
+    };
+    let angled = [&options.user_dirs, &options.system_dirs, &options.standard_dirs].map(|list| lines(list)).concat();
+    crate::report(&format!(
+        "#include \"...\" search starts here:\n{}#include <...> search starts here:\n{angled}End of search list.\n",
+        lines(&options.quote_dirs)
+    ));
 }
 
 /// Goes on after a failure, so that one run reports the errors of every file.

@@ -166,6 +166,8 @@ fn the_questions_of_build_systems_are_answered() {
     assert_eq!(project.run("pragmacc -dumpversion"), "12\n");
     assert_eq!(project.run("pragmacc -print-file-name=libc.so"), project.run("cc -print-file-name=libc.so"));
     assert!(project.start("pragmacc -Wl,--version", "").stdout.starts_with(b"GNU"));
+    let listed = String::from_utf8(project.start("pragmacc -xc -E -v -", "").stderr).unwrap();
+    assert!(listed.ends_with(" /usr/include\nEnd of search list.\n"), "{listed}");
     project.write("value.h", "#define VALUE 7\n");
     project.write("data.S", "#include \"value.h\"\n.long VALUE\n");
     assert!(project.run("pragmacc -E data.S").contains(".long 7"));

@@ -6,7 +6,7 @@ _Atomic(int[2]) e;                // error: '_Atomic' cannot be applied to 'int[
 _Alignas(3) int f;                // error: must be a power of two
 _Alignas(1) int g;                // error: cannot reduce the alignment
 _Decimal32 h;                     // error: '_Decimal32' is not supported
-_BitInt(129) wide;                // error: must be between 1 and 128
+_BitInt(4097) wide;               // error: must be between 1 and 4096
 int i[-1];                        // error: cannot be negative
 int j[1.5];                       // error: must be an integer, not 'double'
 int size;

@@ -12,6 +12,7 @@ const FLAGS: &str = "__pragmacc__ __STDC__ __ELF__ _LP64 __LP64__ __x86_64 __x86
     __GCC_HAVE_SYNC_COMPARE_AND_SWAP_4 __GCC_HAVE_SYNC_COMPARE_AND_SWAP_8";
 
 const VALUES: &[(&str, &str)] = &[
+    ("__BITINT_MAXWIDTH__", "4096"),
     ("__GNUC__", "12"),
     ("__GNUC_MINOR__", "2"),
     ("__GNUC_PATCHLEVEL__", "0"),

@@ -7,7 +7,30 @@ use ast::{Address, BinaryOp, FloatFormat, Storage, Type, TypeKind, UnaryOp, floa
 use super::evaluate::Evaluator;
 use super::{Real, Value, integer_operation, representation, wrap};
 
+/// None where the result is undefined or does not fit.
+fn exact_operation(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
+    match op {
+        BinaryOp::Add => a.checked_add(b),
+        BinaryOp::Subtract => a.checked_sub(b),
+        BinaryOp::Multiply => a.checked_mul(b),
+        BinaryOp::Divide => a.checked_div(b),
+        BinaryOp::Remainder => a.checked_rem(b),
+        BinaryOp::ShiftLeft => a.checked_mul(2i128.checked_pow(b.try_into().ok()?)?),
+        _ => integer_operation(op, a, b, ast::IntKind::Int128.integer()),
+    }
+}
+
 impl Evaluator<'_> {
+    /// Whether this is a `_BitInt` of more than 128 bits. Its values are constants only while they fit in 128.
+    pub(super) fn is_wide(&self, ty: Type) -> bool {
+        self.unit.types.integer(ty).is_some_and(|integer| integer.bits > 128)
+    }
+
+    fn exact(&self, number: Option<i128>, ty: Type) -> Option<Value> {
+        let is_signed = self.unit.types.integer(ty)?.signed;
+        number.filter(|&number| is_signed || number >= 0).map(Value::Integer)
+    }
+
     /// Whether a value differs from zero. The address of a weak symbol may not.
     pub(super) fn truth(&self, value: &Value) -> Option<bool> {
         Some(match value {
@@ -46,7 +69,7 @@ impl Evaluator<'_> {
                 Value::Real(match value {
                     Value::Real(real) => real.convert(format),
                     Value::Integer(number) => {
-                        Real::from_integer(number, representation(types, from)?.signed, format)
+                        Real::from_integer(number, types.integer(from)?.signed, format)
                     }
                     _ => return None,
                 })
@@ -57,8 +80,12 @@ impl Evaluator<'_> {
                 let mut data = ast::StaticData::default();
                 self.write(&mut data, 0, None, from, value).then_some(Value::Bytes(data))?
             }
+            (Value::Integer(number), _) if self.is_wide(to) => {
+                let is_exact = number >= 0 || types.integer(from)?.signed;
+                self.exact(is_exact.then_some(number), to)?
+            }
             (Value::Integer(number), _) => Value::Integer(wrap(number, representation(types, to)?)),
-            (Value::Real(real), _) => Value::Integer(real.to_integer(types.integer(to)?)),
+            (Value::Real(real), _) => Value::Integer(real.to_integer(types.integer(to).filter(|_| !self.is_wide(to))?)),
             (distance @ Value::Distance(..), TypeKind::Int(_))
                 if types.size_of(to) <= types.size_of(from) =>
             {
@@ -77,6 +104,9 @@ impl Evaluator<'_> {
                 Value::Complex(Box::new([real, self.unary(UnaryOp::Negate, imaginary, part)?]))
             }
             (_, Value::Real(real), _) => Value::Real(real.with_sign(!real.is_negative())),
+            (_, Value::Integer(number), _) if self.is_wide(ty) => {
+                self.exact(if op == UnaryOp::Negate { number.checked_neg() } else { Some(!number) }, ty)?
+            }
             (_, Value::Integer(number), _) => {
                 let result = if op == UnaryOp::Negate { number.wrapping_neg() } else { !number };
                 Value::Integer(wrap(result, self.unit.types.integer(ty)?))
@@ -91,6 +121,7 @@ impl Evaluator<'_> {
             return self.complex_binary(op, left, right, part).map(|parts| Value::Complex(Box::new(parts)));
         }
         Some(match (op, left, right) {
+            (_, Value::Integer(a), Value::Integer(b)) if self.is_wide(ty) => self.exact(exact_operation(op, a, b), ty)?,
             (_, Value::Integer(a), Value::Integer(b)) => {
                 Value::Integer(integer_operation(op, a, b, self.unit.types.integer(ty)?)?)
             }

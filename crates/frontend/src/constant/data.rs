@@ -165,13 +165,18 @@ impl Evaluator<'_> {
             None if size <= 16 => {
                 bytes_mut(data, offset, size).copy_from_slice(&number.to_le_bytes()[..size])
             }
+            None if self.is_wide(ty) => {
+                let (low, high) = bytes_mut(data, offset, size).split_at_mut(16);
+                low.copy_from_slice(&number.to_le_bytes());
+                high.fill((number as i128 >> 127) as u8);
+            }
             None => return false,
             Some(BitField { shift, width }) => {
                 let (shift, width) = (usize::from(shift), usize::from(width));
                 let bytes = bytes_mut(data, offset, (shift + width).div_ceil(8));
                 for bit in 0..width {
                     let (byte, mask) = (&mut bytes[(shift + bit) / 8], 1 << ((shift + bit) % 8));
-                    *byte = if number >> bit & 1 == 1 { *byte | mask } else { *byte & !mask };
+                    *byte = if number >> bit.min(127) & 1 == 1 { *byte | mask } else { *byte & !mask };
                 }
             }
         }

@@ -19,7 +19,7 @@ use crate::parser::Parser;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
-    /// Wrapped to its type. An absolute address is one too.
+    /// Wrapped to its type; or exact, if that has more than 128 bits. An absolute address is one too.
     Integer(i128),
     /// In its type's format, or in a wider one while it has excess precision.
     Real(Real),
@@ -31,18 +31,19 @@ pub(crate) enum Value {
     Bytes(StaticData),
 }
 
+/// None for a `_BitInt` that is wider than a `Constant`.
 #[inline]
 pub(crate) fn representation(types: &Types, ty: Type) -> Option<Integer> {
     match types.kind(ty) {
         TypeKind::Pointer(_) | TypeKind::NullPointer => Some(Integer { bits: 64, signed: false }),
-        _ => types.integer(ty),
+        _ => types.integer(ty).filter(|integer| integer.bits <= 128),
     }
 }
 
 /// The value of the type that has the same low bits. An unsigned 128-bit value keeps its bits.
 #[inline]
 pub(crate) fn wrap(value: i128, integer: Integer) -> i128 {
-    let unused = 128 - u32::from(integer.bits);
+    let unused = 128u32.saturating_sub(integer.bits.into());
     if integer.signed { value << unused >> unused } else { ((value as u128) << unused >> unused) as i128 }
 }
 
@@ -147,7 +148,7 @@ impl Parser<'_> {
     pub(crate) fn folded(&mut self, value: ExprId, reads_constants: bool) -> ExprId {
         let ast::Expr { ty, span, .. } = self.unit[value];
         let bits = match (self.evaluator(reads_constants).value(value), self.unit.types.float(ty)) {
-            (Some(Value::Integer(number)), _) => number as u128,
+            (Some(Value::Integer(number)), _) if self.representation(ty).is_some() => number as u128,
             (Some(Value::Real(real)), Some(format)) if real.format == format => real.bits,
             _ => return value,
         };

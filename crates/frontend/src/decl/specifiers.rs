@@ -9,8 +9,8 @@ use crate::keyword::{Keyword, StorageClass, TypeWord};
 use crate::parser::{Parsed, Parser};
 use crate::scope::{Entity, Namespace};
 
-/// The widest `_BitInt`, which is as wide as a constant in the tree.
-const BIT_INT_LIMIT: i128 = 128;
+/// `BITINT_MAXWIDTH`.
+const BIT_INT_LIMIT: i128 = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Context {

@@ -30,7 +30,9 @@ impl Parser<'_> {
         let value = self.promote(value);
         let ty = self.type_of(value);
         let integer = self.unit.types.integer(ty);
-        if integer.is_none() && !self.is_error(ty) {
+        if integer.is_some_and(|integer| integer.bits > 128) {
+            self.error(self.span_of(value), "'switch' is implemented for at most 128 bits");
+        } else if integer.is_none() && !self.is_error(ty) {
             self.error(self.span_of(value), format!("'switch' needs an integer, not {}", self.quote(ty)));
         }
         let jumps = self.jumps()?;

@@ -133,7 +133,8 @@ fn pieces(layout: &Layout, vector_bytes: u64, is_result: bool) -> Option<Vec<Pie
 
 /// How a value is passed while registers last.
 pub fn classify(parameter: &Parameter, vector_bytes: u64, is_result: bool) -> How {
-    let (ty, size) = (parameter.ty, parameter.ty.size());
+    let ty = parameter.ty;
+    let size = if ty.bits() > 128 { u64::from(ty.bits().div_ceil(64)) * 8 } else { ty.size() };
     let in_memory = |align| How::Memory(Layout { size, align, scalars: Vec::new(), complex: false });
     match (&parameter.layout, parameter.passing) {
         (Some(layout), Passing::Aggregate | Passing::Result) => match pieces(layout, vector_bytes, is_result)

@@ -224,8 +224,8 @@ impl<'s> Caller<'s> {
             (Some(How::Registers(layout, pieces)), _) => {
                 return store_pieces(b, destination[0], layout, pieces, returned);
             }
-            (Some(How::Memory(_)), Some(ty)) => {
-                hidden.map(|slot| b.load_aligned(ty, slot)).into_iter().collect()
+            (Some(How::Memory(layout)), Some(ty)) => {
+                hidden.map(|slot| b.load(ty, slot, Access::aligned(layout.align))).into_iter().collect()
             }
             (Some(How::Direct(_)), Some(ty)) => {
                 returned.next().map(|value| b.cast(CastKind::Bits, value, ty)).into_iter().collect()
@@ -242,8 +242,8 @@ impl<'s> Caller<'s> {
             Some((How::Registers(layout, pieces), Some(slot))) => {
                 values = load_pieces(b, *slot, layout, pieces)
             }
-            Some((How::Memory(_), Some(address))) => {
-                values.drain(..).for_each(|vector| b.store(vector, *address, Access::aligned(16)))
+            Some((How::Memory(layout), Some(address))) => {
+                values.drain(..).for_each(|vector| b.store(vector, *address, Access::aligned(layout.align.min(16))))
             }
             _ => {}
         }
