@@ -35,7 +35,8 @@ fn report_search_path(options: &preprocess::Options) {
     let lines = |directories: &[PathBuf]| -> String {
         directories.iter().filter(|path| path.is_dir()).map(|path| format!(" {}\n", path.display())).collect()
     };
-    let angled = [&options.user_dirs, &options.system_dirs, &options.standard_dirs].map(|list| lines(list)).concat();
+    let angled =
+        [&options.user_dirs, &options.system_dirs, &options.standard_dirs].map(|list| lines(list)).concat();
     crate::report(&format!(
         "#include \"...\" search starts here:\n{}#include <...> search starts here:\n{angled}End of search list.\n",
         lines(&options.quote_dirs)

@@ -68,9 +68,7 @@ impl Evaluator<'_> {
                 let format = if has_excess { FloatFormat::Single } else { kind.format() };
                 Value::Real(match value {
                     Value::Real(real) => real.convert(format),
-                    Value::Integer(number) => {
-                        Real::from_integer(number, types.integer(from)?.signed, format)
-                    }
+                    Value::Integer(number) => Real::from_integer(number, types.integer(from)?.signed, format),
                     _ => return None,
                 })
             }
@@ -85,7 +83,9 @@ impl Evaluator<'_> {
                 self.exact(is_exact.then_some(number), to)?
             }
             (Value::Integer(number), _) => Value::Integer(wrap(number, representation(types, to)?)),
-            (Value::Real(real), _) => Value::Integer(real.to_integer(types.integer(to).filter(|_| !self.is_wide(to))?)),
+            (Value::Real(real), _) => {
+                Value::Integer(real.to_integer(types.integer(to).filter(|_| !self.is_wide(to))?))
+            }
             (distance @ Value::Distance(..), TypeKind::Int(_))
                 if types.size_of(to) <= types.size_of(from) =>
             {
@@ -121,7 +121,9 @@ impl Evaluator<'_> {
             return self.complex_binary(op, left, right, part).map(|parts| Value::Complex(Box::new(parts)));
         }
         Some(match (op, left, right) {
-            (_, Value::Integer(a), Value::Integer(b)) if self.is_wide(ty) => self.exact(exact_operation(op, a, b), ty)?,
+            (_, Value::Integer(a), Value::Integer(b)) if self.is_wide(ty) => {
+                self.exact(exact_operation(op, a, b), ty)?
+            }
             (_, Value::Integer(a), Value::Integer(b)) => {
                 Value::Integer(integer_operation(op, a, b, self.unit.types.integer(ty)?)?)
             }

@@ -242,9 +242,9 @@ impl<'s> Caller<'s> {
             Some((How::Registers(layout, pieces), Some(slot))) => {
                 values = load_pieces(b, *slot, layout, pieces)
             }
-            Some((How::Memory(layout), Some(address))) => {
-                values.drain(..).for_each(|vector| b.store(vector, *address, Access::aligned(layout.align.min(16))))
-            }
+            Some((How::Memory(layout), Some(address))) => values
+                .drain(..)
+                .for_each(|vector| b.store(vector, *address, Access::aligned(layout.align.min(16)))),
             _ => {}
         }
         b.effect(OpKind::Return { values });
