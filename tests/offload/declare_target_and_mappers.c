@@ -72,6 +72,44 @@ static void tasks(void) {
   CHECK(limit == 1 || limit == 2);
 }
 
+static void iterators(int n) {
+  int cells[10] = {0}, *p = cells, *rows[3] = {cells, cells + 4, cells + 8}, sum = 0;
+#pragma omp target map(iterator(i = 3 : n : 2), from : p[i])
+  p[3] = 3, p[5] = 5, p[7] = 7;
+  CHECK(cells[3] == 3 && cells[4] == 0 && cells[7] == 7);
+#pragma omp target map(iterator(i = 2 : -1 : -1), tofrom : rows[i][:2])
+  for (int i = 0; i < 3; i++) rows[i][0] = rows[i][1] + 1;
+  CHECK(cells[0] == 1 && cells[4] == 6 && cells[8] == 1 && rows[1] == cells + 4);
+#pragma omp target data map(to : cells)
+  {
+#pragma omp target
+    cells[1] = cells[2] = 9;
+#pragma omp target update from(iterator(int *q = cells : cells + 2) : q[0])
+  }
+  CHECK(cells[1] == 9 && cells[2] == (omp_get_num_devices() ? 0 : 9));
+#pragma omp parallel
+#pragma omp single
+#pragma omp taskgroup task_reduction(+ : sum)
+  for (int i = 0; i < n; i++)
+#pragma omp target in_reduction(+ : sum) nowait
+    sum += i;
+  CHECK(sum == 28);
+}
+
+static void interop(void) {
+  omp_interop_t object;
+  int order = 0, code;
+#pragma omp task depend(out : order) shared(order)
+  order = 1;
+#pragma omp interop init(prefer_type("cuda"), targetsync : object) depend(in : order)
+  CHECK(order == 1);
+  void *stream = omp_get_interop_ptr(object, omp_ipr_targetsync, &code);
+  CHECK(object == omp_interop_none ? code == omp_irc_empty : stream && code == omp_irc_success);
+#pragma omp interop use(object)
+#pragma omp interop destroy(object)
+  CHECK(object == omp_interop_none);
+}
+
 static void addresses(void) {
   int cells[4] = {0}, *p = cells, scalar = 1, device = omp_get_default_device();
 #pragma omp target data map(cells, scalar) use_device_ptr(p) use_device_addr(scalar)
@@ -91,5 +129,7 @@ int main(void) {
   declared();
   mappers();
   tasks();
+  iterators(8);
+  interop();
   addresses();
 }

@@ -104,8 +104,14 @@ unsafe impl Sync for Image {}
 
 /// The routines whose answers reach device code through the table of links. The link of the one at `index`
 /// has the size `!index`.
-pub const DEVICE_QUERIES: [&str; 4] =
-    ["omp_get_device_num", "omp_get_num_devices", "omp_get_initial_device", "omp_get_default_device"];
+pub const DEVICE_QUERIES: [&str; 6] = [
+    "omp_get_device_num",
+    "omp_get_num_devices",
+    "omp_get_initial_device",
+    "omp_get_default_device",
+    "omp_get_max_teams",
+    "omp_get_teams_thread_limit",
+];
 
 pub mod image {
     pub const SIMULATED: u32 = 1;

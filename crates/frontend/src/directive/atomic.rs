@@ -63,7 +63,14 @@ impl Parser<'_> {
         if !self.is_scalar(self.unit[access].ty) {
             return self.refuse(span, "'atomic' needs a scalar");
         }
-        let order = match self.memory_order(clauses) {
+        let required = self
+            .regions
+            .declarations
+            .atomic_order
+            .filter(|_| header.leaves[0] != directives::Leaf::AccAtomic);
+        let order = match self.memory_order(clauses).or(required) {
+            Some(MemoryOrder::Release) if reads => MemoryOrder::Relaxed,
+            Some(MemoryOrder::Acquire) if writes => MemoryOrder::Relaxed,
             Some(MemoryOrder::AcquireRelease) if reads => MemoryOrder::Acquire,
             Some(MemoryOrder::AcquireRelease) if writes => MemoryOrder::Release,
             order => order.unwrap_or(MemoryOrder::Relaxed),

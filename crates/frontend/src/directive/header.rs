@@ -118,6 +118,7 @@ fn is_supported(leaf: Leaf) -> bool {
             | OmpDeclareMapper
             | OmpGroupprivate
             | OmpRequires
+            | OmpInterop
     )
 }
 

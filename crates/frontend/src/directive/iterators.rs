@@ -1,10 +1,11 @@
 //! The `iterator` modifier, which repeats a clause's items over ranges.
 
+use ast::directive::Binder;
 use ast::{CompareOp, ExprId, Type, VariableId};
 use preprocess::TokenKind;
 use source::Span;
 
-use super::synthesis::{Step, term};
+use super::synthesis::{Step, Term, term};
 use crate::parser::Parser;
 use crate::scope::Entity;
 
@@ -15,7 +16,27 @@ pub(super) struct RangeIterator {
     step: Option<ExprId>,
 }
 
+fn count_between(begin: ExprId, end: ExprId, step: ExprId) -> Term {
+    let counts_up = term(step).compare(CompareOp::Greater, 0);
+    let (high, low) = (counts_up.clone().select(end, begin), counts_up.clone().select(begin, end));
+    let distance = (high.clone() - low.clone()).to(Type::LONG) - 1;
+    low.below(high).select(distance / counts_up.select(step, term(0) - step) + 1, 0)
+}
+
 impl Parser<'_> {
+    /// The iterators as the binders of a mapped item. A pointer counts in bytes.
+    pub(super) fn binders_of(&mut self, iterators: &[RangeIterator], span: Span) -> Vec<Binder> {
+        let binder = |&RangeIterator { variable, begin, end, step }: &RangeIterator| {
+            let step = self.built(step.map_or(term(1), term).to(Type::LONG), span);
+            let stride = (term(begin) + step).to(Type::LONG) - term(begin).to(Type::LONG);
+            let stride = if self.is_pointer(self.unit[variable].ty) { stride } else { term(step) };
+            let parts = [term(begin), count_between(begin, end, step), stride];
+            let [start, count, step] = parts.map(|part| self.built(part.to(Type::LONG), span));
+            Binder::Counter { variable, start, count, step }
+        };
+        iterators.iter().map(binder).collect()
+    }
+
     /// iterator := type? name "=" begin ":" end (":" step)?
     ///
     /// The names are bound in the current scope.
@@ -65,10 +86,7 @@ impl Parser<'_> {
             let step = step.map_or(term(1), |step| term(step).to(Type::LONG));
             let [begin, end, step] =
                 [term(begin), term(end), step].map(|part| self.held(part, &mut steps, span));
-            let counts_up = term(step).compare(CompareOp::Greater, 0);
-            let (high, low) = (counts_up.clone().select(end, begin), counts_up.clone().select(begin, end));
-            let distance = (high.clone() - low.clone()).to(Type::LONG) - 1;
-            let count = low.below(high).select(distance / counts_up.select(step, term(0) - step) + 1, 0);
+            let count = count_between(begin, end, step);
             let (count, position) = (self.held(count, &mut steps, span), self.new_counter(span));
             steps.push(Step::Declare(variable));
             body.insert(0, term(variable).set(term(begin) + term(position) * step));

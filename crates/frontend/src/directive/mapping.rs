@@ -127,6 +127,10 @@ impl Parser<'_> {
             condition =
                 Some(condition.map_or(is_remote, |other| self.logical(true, other, is_remote, clause.span)));
         }
+        if let Some(clause) = clauses.get(OmpDeviceType).filter(|clause| clause.keyword() == Some(Word::Host))
+        {
+            condition = Some(self.long(0, clause.span));
+        }
         if let Some(clause) = number.filter(|clause| clause.has(Word::Ancestor)) {
             if !self.regions.declarations.has_reverse_offload || clauses.leaves != [Leaf::OmpTarget] {
                 self.error(
@@ -160,6 +164,7 @@ impl Parser<'_> {
             let forced = [(clause.has(Word::Alwaysin), true), (clause.has(Word::Alwaysout), false)];
             for item in clause.items() {
                 let (mut item, mut kind) = (item.clone(), kind);
+                item.binders.splice(..0, self.binders_of(clause.iterators(), clause.span));
                 let is_pointer = item.section.is_empty() && self.is_pointer(self.unit[item.base].ty);
                 if matches!(clause.kind, AccAttach | AccDetach) {
                     (item, kind.attach) = (self.target_of(&item), true);
@@ -193,7 +198,9 @@ impl Parser<'_> {
     /// Adds a map. An item that is listed twice, as in `copyin(a) copyout(a)`, moves as both say.
     pub(super) fn add_map(&self, maps: &mut Vec<Map>, item: Item, kind: MapKind) {
         let map = Map { item, kind };
-        let is_same = |other: &Item| other.variable == map.item.variable && other.text == map.item.text;
+        let is_same = |other: &Item| {
+            other.variable == map.item.variable && other.text == map.item.text && other.binders.is_empty()
+        };
         let is_alike = |other: MapKind| MapKind { to: map.kind.to, from: map.kind.from, ..other } == map.kind;
         match maps.iter_mut().find(|other| is_same(&other.item) && is_alike(other.kind)) {
             Some(Map { kind, .. }) => {
@@ -266,7 +273,9 @@ impl Parser<'_> {
     pub(super) fn target(&mut self, header: &Header, body: StmtId) -> Offload {
         let clauses = header.of(&[Leaf::OmpTarget]);
         let mut maps = self.explicit_maps(clauses);
-        for item in header.all().peek(WRITING_BACK).flat_map(ParsedClause::items) {
+        for item in
+            header.all().peek(&[WRITING_BACK, &[OmpInReduction]].concat()).flat_map(ParsedClause::items)
+        {
             if maps.iter().all(|map| map.item.variable != item.variable) {
                 self.add_map(&mut maps, item.clone(), MapKind { implicit: true, ..moving(true, true) });
             }
@@ -274,12 +283,12 @@ impl Parser<'_> {
         let named = |kinds| clauses.items(kinds).map(|item| item.variable).collect::<Vec<_>>();
         let (by_value, private) = (named(&[OmpFirstprivate, OmpIsDevicePtr]), named(&[OmpPrivate]));
         let on_device: Vec<_> = clauses.items(&[OmpHasDeviceAddr]).collect();
-        if clauses.get(OmpDeviceType).is_some_and(|clause| clause.keyword() == Some(Word::Host)) {
-            self.unsupported(header.span, "'device_type(host)' on 'target'");
-        }
-        let defaults: Vec<_> =
-            clauses.each(&[OmpDefaultmap]).map(|clause| (clause, Category::named_in(clause))).collect();
+        let with_category = |clause| (clause, Category::named_in(clause));
+        let mut defaults: Vec<_> = clauses.each(&[OmpDefaultmap]).map(with_category).collect();
         self.check_categories(&defaults);
+        // `default` speaks where no `defaultmap` does. One that a leaf inside has too is that leaf's.
+        let own = clauses.each(&[OmpDefault]).filter(|clause| clause.leaves.len() == 1);
+        defaults.extend(own.map(with_category));
         let counters = self.counters_written_back(header, body);
         let mut captures = Vec::new();
         for used in Uses::of(&self.unit, Node::Stmt(body), header.start).iter() {
@@ -326,7 +335,8 @@ impl Parser<'_> {
             Some((Word::Firstprivate, _)) => return Capture::Value,
             Some((Word::Private, _)) => return Capture::Private,
             Some((Word::None, default)) => {
-                self.report_unlisted(variable, span, default, "map or data-sharing", "defaultmap");
+                let name = clause.map_or(String::new(), |clause| clause.kind.to_string());
+                self.report_unlisted(variable, span, default, "map or data-sharing", &name);
                 return Capture::Private;
             }
             Some((Word::Self_, _)) => MapKind { in_place: true, ..MapKind::default() },
@@ -334,7 +344,7 @@ impl Parser<'_> {
             Some((Word::To, _)) => moving(true, false),
             Some((Word::From, _)) => moving(false, true),
             Some((Word::Present, _)) => MapKind { present: true, ..MapKind::default() },
-            Some((Word::Tofrom, _)) => moving(true, true),
+            Some((Word::Tofrom | Word::Shared, _)) => moving(true, true),
             _ if self.category(self.unit[variable].ty) == Category::Aggregate => moving(true, true),
             _ => return self.capture_by_value(variable),
         };

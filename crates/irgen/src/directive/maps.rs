@@ -3,7 +3,7 @@
 use ast::directive::{Binder, Item, Map};
 use ast::shapes::{named_variable, same};
 use ast::{ExprId, ExprKind, Storage};
-use ir::{BinaryOp, MapKind, OpKind, Predicate, Type, Value};
+use ir::{BinaryOp, Builder, CastKind, Intrinsic, MapKind, OpKind, Predicate, Type, Value};
 
 use super::item::Extent;
 use crate::function::{Emitter, Rvalue};
@@ -69,6 +69,11 @@ impl Emitter<'_, '_> {
             });
         }
         if purpose != Purpose::Other {
+            for (index, map) in source.iter().enumerate() {
+                if !map.kind.rows_of_section && self.lies_in_one_array(&map.item) {
+                    self.cover_list(map, index, &mut all);
+                }
+            }
             self.cover_parts(source, purpose, &mut all);
         }
         all
@@ -116,7 +121,7 @@ impl Emitter<'_, '_> {
             this.b.start(after);
         });
         let filled = self.b.load_aligned(Type::I64, counter);
-        (list, self.b.apply(ir::Intrinsic::UnsignedMin, &[count, filled]))
+        (list, self.b.apply(Intrinsic::UnsignedMin, &[count, filled]))
     }
 
     fn for_each_binding(&mut self, binders: &[Binder], inside: &dyn Fn(&mut Self)) {
@@ -164,6 +169,38 @@ impl Emitter<'_, '_> {
         (place != item.base || (is_section && purpose == Purpose::Offload)).then_some((place, false))
     }
 
+    /// Whether an item's counters only choose among the elements of one array.
+    fn lies_in_one_array(&self, item: &Item) -> bool {
+        let mut is_fixed =
+            !item.binders.is_empty() && item.binders.iter().all(|it| matches!(it, Binder::Counter { .. }));
+        self.unit.walk(ast::Node::Expr(item.base), &mut |node| {
+            let used = if let ast::Node::Expr(id) = node { named_variable(self.unit, id) } else { None };
+            is_fixed &= !item
+                .binders
+                .iter()
+                .any(|it| matches!(*it, Binder::Counter { variable, .. } if Some(variable) == used));
+            is_fixed
+        });
+        is_fixed
+    }
+
+    /// Gives the parts of a list one block of storage.
+    fn cover_list(&mut self, map: &Map, index: usize, all: &mut Maps) {
+        let bounds = [-1, 0].map(|none| self.b.int(Type::I64, none)).map(|none| self.b.spill(none));
+        self.for_each_binding(&map.item.binders, &|this| {
+            let extent = this.extent(&map.item);
+            let known = bounds.map(|slot| this.b.load_aligned(Type::I64, slot));
+            let wider = widened(&mut this.b, known, extent.start.pointer, extent.size);
+            wider.into_iter().zip(bounds).for_each(|(bound, slot)| this.b.store_aligned(bound, slot));
+        });
+        let bounds = bounds.map(|slot| self.b.load_aligned(Type::I64, slot));
+        let mut cover = covering(&mut self.b, bounds, &all.maps[index]);
+        (cover.kind.no_create, cover.kind.in_place) = (map.kind.present, map.kind.in_place);
+        let (start, offset, element) = (Address::new(cover.address, 1), self.b.i64(0), ast::Type::VOID);
+        all.extents[index] = Some(Extent { start, size: cover.size, offset, pointer: None, element });
+        all.maps.push(cover);
+    }
+
     /// Device code finds the parts of one object from one address, so they need one block of storage.
     fn cover_parts(&mut self, source: &[Map], purpose: Purpose, all: &mut Maps) {
         let mut groups: Vec<((ExprId, bool), Vec<usize>)> = Vec::new();
@@ -186,24 +223,35 @@ impl Emitter<'_, '_> {
         }
         for (_, parts) in groups.into_iter().filter(|(_, parts)| parts.len() > 1) {
             let b = &mut self.b;
-            let (mut low, mut high) = (b.int(Type::I64, -1), b.i64(0));
-            for part in parts.iter().map(|&index| &all.maps[index]) {
-                let start = b.cast(ir::CastKind::PointerToInt, part.address, Type::I64);
-                let (end, is_empty) =
-                    (b.binary(BinaryOp::Add, start, part.size), b.compare_to(Predicate::Eq, part.size, 0));
-                let wider =
-                    [(ir::Intrinsic::UnsignedMin, low, start), (ir::Intrinsic::UnsignedMax, high, end)];
-                [low, high] = wider.map(|(extreme, known, own)| {
-                    let new = b.apply(extreme, &[known, own]);
-                    b.select(is_empty, known, new)
-                });
-            }
-            let low = b.apply(ir::Intrinsic::UnsignedMin, &[low, high]);
-            let (address, size) =
-                (b.cast(ir::CastKind::IntToPointer, low, Type::PTR), b.binary(BinaryOp::Sub, high, low));
-            let (name, kind) =
-                (all.maps[parts[0]].name.clone(), MapKind { implicit: true, ..MapKind::default() });
-            all.maps.push(ir::Map { name, address, size, pointer: None, kind });
+            let none = [b.int(Type::I64, -1), b.i64(0)];
+            let each = parts.iter().map(|&index| &all.maps[index]);
+            let bounds = each.fold(none, |known, part| widened(b, known, part.address, part.size));
+            all.maps.push(covering(b, bounds, &all.maps[parts[0]]));
         }
+    }
+}
+
+/// The first address and the end of the bytes that span `known` and another stretch, unless that is empty.
+fn widened(b: &mut Builder, known: [Value; 2], address: Value, size: Value) -> [Value; 2] {
+    let start = b.cast(CastKind::PointerToInt, address, Type::I64);
+    let (end, is_empty) = (b.binary(BinaryOp::Add, start, size), b.compare_to(Predicate::Eq, size, 0));
+    [(Intrinsic::UnsignedMin, known[0], start), (Intrinsic::UnsignedMax, known[1], end)].map(
+        |(extreme, known, own)| {
+            let new = b.apply(extreme, &[known, own]);
+            b.select(is_empty, known, new)
+        },
+    )
+}
+
+fn covering(b: &mut Builder, [low, high]: [Value; 2], part: &ir::Map) -> ir::Map {
+    let low = b.apply(Intrinsic::UnsignedMin, &[low, high]);
+    let (address, size) =
+        (b.cast(CastKind::IntToPointer, low, Type::PTR), b.binary(BinaryOp::Sub, high, low));
+    ir::Map {
+        name: part.name.clone(),
+        address,
+        size,
+        pointer: None,
+        kind: MapKind { implicit: true, ..MapKind::default() },
     }
 }

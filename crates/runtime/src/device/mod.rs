@@ -126,6 +126,8 @@ impl Device {
             || gpus().unwrap_or_default().iter().position(|gpu| std::ptr::eq(gpu, self)).unwrap_or(0);
         let on_device = |link: &abi::Extent| match abi::DEVICE_QUERIES.get(!link.size as usize) {
             Some(&("omp_get_device_num" | "omp_get_default_device")) => number(),
+            Some(&"omp_get_max_teams") => crate::routines::control::omp_get_max_teams() as usize,
+            Some(&"omp_get_teams_thread_limit") => crate::routines::teams_thread_limit() as usize,
             Some(_) => gpu_count(),
             None => link
                 .start

@@ -66,7 +66,7 @@ impl Origin {
     }
 }
 
-/// The items with each list replaced by its parts, of which neighbours that attach nothing are joined.
+/// The items with each list replaced by its parts, of which neighbours behind the same pointer are joined.
 pub unsafe fn flatten(items: &[Map]) -> std::borrow::Cow<'_, [Map]> {
     if items.iter().all(|item| item.flags & map::LIST == 0) {
         return items.into();
@@ -83,9 +83,7 @@ pub unsafe fn flatten(items: &[Map]) -> std::borrow::Cow<'_, [Map]> {
             unsafe { std::slice::from_raw_parts(item.host.cast::<abi::MapPart>(), item.size as usize) };
         for part in parts {
             let goes_on = |last: &Map| {
-                last.pointer.is_null()
-                    && part.pointer.is_null()
-                    && last.host.wrapping_add(last.size as usize) == part.host
+                last.pointer == part.pointer && last.host.wrapping_add(last.size as usize) == part.host
             };
             match all[first..].last_mut() {
                 Some(last) if goes_on(last) => last.size += part.size,

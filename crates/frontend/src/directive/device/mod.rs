@@ -11,12 +11,14 @@
 //! | `mappers` | `declare mapper` |
 //! | `addresses` | `host_data`, `use_device_ptr` and `use_device_addr` |
 //! | `target` | `target` and the data directives as tasks |
+//! | `interop` | `omp interop` |
 //! | `reach` | What regions reach through calls and pointers, once the whole file is known |
 
 mod addresses;
 mod checks;
 mod declared;
 mod deep;
+mod interop;
 mod mappers;
 mod queues;
 mod reach;

@@ -55,12 +55,17 @@ impl Parser<'_> {
         self.construct_statement(Construct::Launch(launch), header)
     }
 
-    /// The directive, if it is `target enter data`, `target exit data` or `target update`.
+    /// The directive, if it is `target enter data`, `target exit data`, `target update` or `interop`.
     pub(in crate::directive) fn data_motion(&mut self, header: &Header) -> Option<StmtId> {
         let construct: fn(_, _) -> _ = match header.directive.innermost() {
             Leaf::OmpTargetEnterData => |device, maps| Construct::EnterData { device, maps },
             Leaf::OmpTargetExitData => |device, maps| Construct::ExitData { device, maps },
             Leaf::OmpTargetUpdate => |device, maps| Construct::Update { device, maps },
+            Leaf::OmpInterop => {
+                return Some(
+                    self.interop(header).unwrap_or_else(|| self.add_statement(StmtKind::Empty, header.span)),
+                );
+            }
             _ => return None,
         };
         let clauses = header.of(&header.leaves[header.leaves.len() - 1..]);
@@ -79,6 +84,9 @@ impl Parser<'_> {
     ) -> StmtId {
         clauses.allow(&[OmpPriority, OmpReplayable]);
         let (nowait, dependences) = (clauses.get(OmpNowait).filter(|_| may_defer), self.dependences(clauses));
+        let privates = if nowait.is_some() { self.taken_at_creation(header, body) } else { Vec::new() };
+        // The region maps its task's share of a reduction.
+        let body = self.joining(clauses, body);
         if nowait.is_none() && dependences.is_empty() {
             return body;
         }
@@ -86,7 +94,6 @@ impl Parser<'_> {
             Some(clause) => clause.values().first().copied(),
             None => Some(self.long(0, header.span)),
         };
-        let privates = if nowait.is_some() { self.taken_at_creation(header, body) } else { Vec::new() };
         let task = Task { body, privates, condition, is_final: None, dependences };
         self.construct_statement(Construct::Task(task), header)
     }
