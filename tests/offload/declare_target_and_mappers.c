@@ -52,7 +52,7 @@ static void mappers(void) {
 }
 
 static void tasks(void) {
-  int cells[8] = {0}, *p = cells, limit = 0;
+  int cells[8] = {0}, *p = cells, limit = 2;
 #pragma omp parallel
 #pragma omp single
   {
@@ -65,7 +65,7 @@ static void tasks(void) {
 #pragma omp target exit data map(delete : cells) depend(inout : cells)
     for (int i = 0; i < 8; i++) CHECK(cells[i] == i);
   }
-#pragma omp target thread_limit(2) map(from : limit)
+#pragma omp target thread_limit(limit) map(from : limit)
 #pragma omp parallel num_threads(5)
 #pragma omp masked
   limit = omp_get_num_threads();

@@ -52,9 +52,18 @@ impl Parser<'_> {
         Some(clause.values().first().copied().unwrap_or_else(|| self.long(NO_VALUE, clause.span)))
     }
 
-    /// Settles an OpenACC directive's device types and queues, and gives the statements that come before it.
+    /// Settles a directive's device types, queues and limit, and gives the statements that come before it.
     pub(in crate::directive) fn before_construct(&mut self, header: &mut Header) -> Vec<StmtId> {
         let mut statements = Vec::new();
+        // The host evaluates a target's limit, whatever the device's copies hold.
+        if let Some(clause) = header.clauses.iter_mut().find(|clause| clause.kind == OmpThreadLimit)
+            && let &[limit] = clause.values()
+            && header.leaves[0] == Leaf::OmpTarget
+            && self.fold_integer(limit).is_none()
+        {
+            clause.argument = Argument::Values(vec![self.held_in(limit, &mut statements)]);
+            header.start = Mark::now(&self.unit);
+        }
         if header.directive.language() != Language::OpenAcc || !header.is_sound {
             return statements;
         }
