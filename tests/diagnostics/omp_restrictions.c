@@ -61,6 +61,15 @@ void restrictions(int n, int *p) {
 #pragma omp allocate(n) // error: it is a parameter
 #pragma omp atomic compare
   if (sum <= n) sum = n; // error: must be like 'if (x == e) x = d;'
+#pragma omp critical hint(omp_sync_hint_contended) // error: with a hint needs a name
+  ;
+#pragma omp parallel loop lastprivate(sum) // error: takes only the counters
+  for (int i = 0; i < n; i++) sum = i;
+#pragma omp for order(concurrent)
+  for (int i = 0; i < n; i++) {
+#pragma omp task // error: cannot be closely nested in 'for'
+    ;
+  }
 #pragma omp dispatch
   sum++; // error: must be like 'f(…)'
 }

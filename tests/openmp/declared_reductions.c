@@ -53,6 +53,8 @@ int main(void) {
 #pragma omp taskgroup task_reduction(+ : total, middle[0 : 2])
   {
     add_tree(9);
+#pragma omp target in_reduction(+ : total) nowait
+    total += 1000;
     for (int i = 0; i < 100; i++) {
 #pragma omp task in_reduction(+ : middle[0 : 2])
       {
@@ -62,7 +64,7 @@ int main(void) {
       }
     }
   }
-  CHECK(total == 1023 && cells[1] == 100 && cells[2] == 200);
+  CHECK(total == 2023 && cells[1] == 100 && cells[2] == 200);
   total = 0;
 #pragma omp parallel reduction(task, + : total)
   {

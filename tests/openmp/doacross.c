@@ -22,7 +22,7 @@ int main(void) {
   WAVE(collapse(2) schedule(guided));
 #pragma omp parallel
   for (int round = 1; round <= 3; round++) {
-#pragma omp for ordered(1) schedule(static, 1)
+#pragma omp for ordered schedule(static, 1)
     for (int i = N * N - 3; i >= 0; i -= 2) {
 #pragma omp ordered doacross(sink : omp_cur_iteration - 1)
       chain[i] = chain[i + 2] + round;

@@ -104,6 +104,8 @@ entries! {
     DoacrossPost = doacross_post(word: Ptr, count: I64);
     /// Waits until the word is at least `count`.
     DoacrossWait = doacross_wait(word: Ptr, count: I64);
+    /// A workspace of one word for `Cancel`, or null while cancellation is off.
+    CancelFlag = cancel_flag() -> Ptr;
     /// Cancels a construct of [`crate::cancel`] if `request` is not 0, and says whether it is cancelled.
     /// `flag` is a word of a workspace, for a loop or `sections`. Always 0 while cancellation is off.
     Cancel = cancel(construct: I32, flag: Ptr, request: I32) -> I32;

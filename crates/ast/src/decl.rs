@@ -171,6 +171,8 @@ pub struct FunctionAttributes {
     pub destructor: Option<u16>,
     /// The `target` attribute's comma-separated list.
     pub target: Option<Symbol>,
+    /// From `declare simd`: what a `simd` loop may call instead, under their names in the vector ABI.
+    pub vector_variants: Vec<FunctionId>,
     pub strictness: Strictness,
 }
 

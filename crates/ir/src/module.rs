@@ -90,6 +90,8 @@ record! {
         pub vectors: Option<Vectors>,
         /// An entry point of a device module. In such a module every call is convergent.
         pub kernel: bool,
+        /// The names, in the vector function ABI, of declared functions that do its work for several lanes.
+        pub vector_variants: Vec<String>,
     }
 
     #[derive(Default)]

@@ -243,6 +243,8 @@ record! {
         pub reassociate: bool,
         /// Everything that `-ffast-math` allows.
         pub fast: bool,
+        /// It is a call in a loop whose iterations are independent, so a vector variant may stand for it.
+        pub lanes: bool,
     }
 
     /// On a loop's back edge.
@@ -283,8 +285,15 @@ record! {
 }
 
 impl Flags {
-    pub const NONE: Flags =
-        Flags { nsw: false, nuw: false, exact: false, contract: false, reassociate: false, fast: false };
+    pub const NONE: Flags = Flags {
+        nsw: false,
+        nuw: false,
+        exact: false,
+        contract: false,
+        reassociate: false,
+        fast: false,
+        lanes: false,
+    };
     pub const NSW: Flags = Flags { nsw: true, ..Flags::NONE };
     pub const NUW: Flags = Flags { nuw: true, ..Flags::NONE };
 }

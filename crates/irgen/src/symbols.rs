@@ -207,6 +207,11 @@ impl<'a> Generator<'a> {
             destructor: given.destructor.filter(|_| function.body.is_some()),
             target: given.target.map(|target| self.names.get(target).into()),
             kernel: false,
+            vector_variants: given
+                .vector_variants
+                .iter()
+                .map(|&it| self.names.get(self.unit[it].name).into())
+                .collect(),
         };
         Definition::Function(ir::Function {
             signature: self.module.signature(signature),
@@ -217,6 +222,7 @@ impl<'a> Generator<'a> {
 
     fn define_function(&mut self, symbol: SymbolId, id: FunctionId) {
         let function = &self.unit[id];
+        function.attributes.vector_variants.iter().for_each(|&variant| _ = self.function(variant));
         let Some(source) = &function.body else { return };
         let inline_only = function.attributes.inline_only;
         if inline_only && (self.module[symbol].is_defined() || !self.is_worth_inlining(function, source)) {

@@ -44,6 +44,10 @@ export! {
         }
     }
 
+    fn cancel_flag() -> usize {
+        if settings().cancellation { workspace_enter(size_of::<AtomicU64>()) } else { 0 }
+    }
+
     fn cancel(construct: u32, flag: Option<&AtomicU64>, request: i32) -> i32 {
         if !settings().cancellation {
             return 0;

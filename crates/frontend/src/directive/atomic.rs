@@ -24,6 +24,16 @@ impl Parser<'_> {
         orders.into_iter().find(|&(kind, _)| self.flag(clauses, kind)).map(|(_, order)| order)
     }
 
+    /// From a clause, or else from `requires`.
+    pub(super) fn atomic_order(&mut self, clauses: Clauses) -> MemoryOrder {
+        let default = self
+            .regions
+            .declarations
+            .atomic_order
+            .filter(|_| clauses.leaves == [directives::Leaf::OmpAtomic]);
+        self.memory_order(clauses).or(default).unwrap_or(MemoryOrder::Relaxed)
+    }
+
     pub(super) fn atomic(&mut self, header: &Header, body: StmtId) -> Option<Atomic> {
         let clauses = header.all();
         if let Some(clause) = clauses.peek(&[OmpFail, OmpWeak]).next() {
@@ -63,17 +73,12 @@ impl Parser<'_> {
         if !self.is_scalar(self.unit[access].ty) {
             return self.refuse(span, "'atomic' needs a scalar");
         }
-        let required = self
-            .regions
-            .declarations
-            .atomic_order
-            .filter(|_| header.leaves[0] != directives::Leaf::AccAtomic);
-        let order = match self.memory_order(clauses).or(required) {
-            Some(MemoryOrder::Release) if reads => MemoryOrder::Relaxed,
-            Some(MemoryOrder::Acquire) if writes => MemoryOrder::Relaxed,
-            Some(MemoryOrder::AcquireRelease) if reads => MemoryOrder::Acquire,
-            Some(MemoryOrder::AcquireRelease) if writes => MemoryOrder::Release,
-            order => order.unwrap_or(MemoryOrder::Relaxed),
+        let order = match self.atomic_order(clauses) {
+            MemoryOrder::Release if reads => MemoryOrder::Relaxed,
+            MemoryOrder::Acquire if writes => MemoryOrder::Relaxed,
+            MemoryOrder::AcquireRelease if reads => MemoryOrder::Acquire,
+            MemoryOrder::AcquireRelease if writes => MemoryOrder::Release,
+            order => order,
         };
         Some(Atomic { access, capture, order })
     }

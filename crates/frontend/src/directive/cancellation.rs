@@ -10,7 +10,7 @@ use source::Span;
 use super::clause::Clauses;
 use super::header::Header;
 use super::state::Inner;
-use super::synthesis::{Step, Term, query, term};
+use super::synthesis::{Step, Term, term};
 use super::worksharing::Work;
 use crate::parser::Parser;
 
@@ -109,10 +109,9 @@ impl Parser<'_> {
                 format!("a construct that can be cancelled cannot have '{}'", clause.kind),
             );
         }
-        let (flag, left) = (
-            work.workspace(self, !!query("omp_get_cancellation"), span),
-            self.temporary(0, &mut work.before, span),
-        );
+        let [flag, left] = [Term::Service(Entry::CancelFlag, Vec::new()), term(0)]
+            .map(|it| self.temporary(it, &mut work.before, span));
+        work.after.push(Step::Do(Term::Service(Entry::WorkspaceLeave, vec![term(flag)])));
         for body in work.parts().into_iter().flat_map(|parts| parts.1) {
             self.with_exit(
                 body,

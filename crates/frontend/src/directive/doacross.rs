@@ -7,7 +7,7 @@ use abi::Entry;
 use ast::directive::Construct;
 use ast::{CompareOp, StmtId, StmtKind, VariableId};
 use directives::Clause::*;
-use directives::{Leaf, Value};
+use directives::Value;
 use preprocess::TokenKind;
 use source::Span;
 
@@ -37,6 +37,10 @@ impl Parser<'_> {
         if let Some(region) = self.parent_region().filter(|_| over_lanes) {
             self.note_inner(region, Inner::OrderedLanes);
         }
+        let is_loop = |&region: &usize| self.regions.is_ordered(region);
+        if let Some(region) = self.parent_region().filter(is_loop) {
+            self.note_inner(region, Inner::OrderedThreads);
+        }
         if over_lanes && !over_threads {
             body
         } else {
@@ -53,11 +57,9 @@ impl Parser<'_> {
         if crossings.len() > 1 && crossings.iter().any(|it| matches!(it, Crossing::Source)) {
             return self.refuse(header.span, "'source' cannot be used together with another 'doacross'");
         }
-        let is_crossed = |&region: &usize| {
-            self.regions.all[region].leaf == Leaf::OmpFor && self.regions.is_doacross(region)
-        };
+        let is_crossed = |&region: &usize| self.regions.is_ordered(region);
         let Some(region) = self.parent_region().filter(is_crossed) else {
-            return self.refuse(header.span, "'doacross' must be closely nested in a loop with 'ordered(n)'");
+            return self.refuse(header.span, "'doacross' must be closely nested in a loop with 'ordered'");
         };
         let statement = self.add_statement(StmtKind::Empty, header.span);
         self.note_inner(region, Inner::Crossings(statement, crossings));

@@ -180,7 +180,7 @@ impl Parser<'_> {
             }
             Leaf::OmpOrdered => self.ordered_block(header, body),
             Leaf::OmpAtomic if self.flag(clauses, OmpCompare) => {
-                let order = self.memory_order(clauses).unwrap_or(MemoryOrder::Relaxed);
+                let order = self.atomic_order(clauses);
                 self.atomic_compare(header, body, order)?
             }
             Leaf::OmpSingle | Leaf::OmpScope => {
@@ -231,7 +231,10 @@ impl Parser<'_> {
                     Construct::Masked { body, filter: clauses.value(OmpFilter) }
                 }
                 Leaf::OmpCritical => {
-                    clauses.allow(&[OmpHint]);
+                    let hint = clauses.value(OmpHint).filter(|&hint| self.fold_integer(hint) != Some(0));
+                    if let Some(hint) = hint.filter(|_| critical_name(header).is_none()) {
+                        self.error(self.span_of(hint), "a 'critical' with a hint needs a name");
+                    }
                     Construct::Critical { body, name: critical_name(header) }
                 }
                 Leaf::OmpAtomic => Construct::Atomic(self.atomic(header, body)?),

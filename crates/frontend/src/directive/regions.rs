@@ -32,6 +32,8 @@ pub(super) enum Detail {
     Critical(Option<Symbol>),
     /// With whether it has `ordered(n)`, unless its line has an error.
     OrderedLoop(Option<bool>),
+    /// A loop with `order(concurrent)`.
+    Concurrent,
     /// A `parallel` whose `default` makes variables private.
     CopiesByDefault,
     AccData {
@@ -69,8 +71,8 @@ impl Regions {
         self.enclosing().take_while(|region| !matches!(region.leaf, OmpParallel | OmpTarget))
     }
 
-    pub(super) fn is_doacross(&self, region: usize) -> bool {
-        matches!(self.all[region].detail, Detail::OrderedLoop(Some(true) | None))
+    pub(super) fn is_ordered(&self, region: usize) -> bool {
+        matches!(self.all[region].detail, Detail::OrderedLoop(_))
     }
 
     pub(super) fn acc_compute(&self) -> Option<&Region> {
@@ -103,6 +105,9 @@ impl Regions {
         let fits_parent = match parent.leaf {
             OmpAtomic | AccAtomic => false,
             OmpSimd => matches!(leaf, OmpAtomic | OmpSimd | OmpLoop) || has(Clause::OmpSimdLevel),
+            _ if matches!(parent.detail, Detail::Concurrent) => {
+                matches!(leaf, OmpAtomic | OmpSimd | OmpLoop | OmpParallel)
+            }
             OmpLoop => matches!(leaf, OmpAtomic | OmpSimd | OmpLoop | OmpParallel),
             OmpTeams => matches!(leaf, OmpAtomic | OmpDistribute | OmpLoop | OmpParallel),
             _ => true,
@@ -144,6 +149,11 @@ pub(super) fn critical_name(header: &Header) -> Option<Symbol> {
 impl Parser<'_> {
     /// Whether the directive may stand here.
     pub(super) fn check_nesting(&mut self, header: &Header) -> bool {
+        let mut offloaded = header.leaves.iter().skip_while(|&&leaf| leaf != OmpTarget).skip(1);
+        if let Some(leaf) = offloaded.find(|leaf| leaf.info().name.starts_with("target")) {
+            self.error(header.span, format!("'{leaf}' is not supported yet inside 'target'"));
+            return false;
+        }
         let Some((region, why)) = self.regions.obstacle(header) else { return true };
         let error = Diagnostic::error(header.span, format!("'{}' {why} '{}'", header.directive, region.leaf));
         self.report(error.label(region.span, "the enclosing construct"));
@@ -169,6 +179,9 @@ impl Parser<'_> {
                             clauses.peek(&[Clause::OmpOrderedLoops]).any(|it| !it.values().is_empty())
                         }),
                     )
+                }
+                OmpFor | OmpDistribute if clauses.peek(&[Clause::OmpOrder]).next().is_some() => {
+                    Detail::Concurrent
                 }
                 OmpParallel if clauses.peek(&[Clause::OmpDefault]).any(copies) => Detail::CopiesByDefault,
                 AccData => Detail::AccData {

@@ -319,12 +319,22 @@ impl Parser<'_> {
 
     /// The counters whose final values the loop of this same directive, somewhere in `body`, writes back.
     pub(super) fn counters_written_back(&self, header: &Header, mut body: StmtId) -> Vec<VariableId> {
-        while let StmtKind::Directive(construct) = &self.unit[body].kind
-            && self.unit[body].span == header.span
-        {
+        while self.unit[body].span == header.span {
+            let construct = match &self.unit[body].kind {
+                StmtKind::Directive(construct) => construct,
+                // The code that the directive needs around a construct.
+                StmtKind::Block(list) => {
+                    return self.unit[*list]
+                        .iter()
+                        .flat_map(|&inner| self.counters_written_back(header, inner))
+                        .collect();
+                }
+                _ => break,
+            };
             body = match &**construct {
                 Construct::Launch(launch) => launch.body,
                 Construct::Task(task) => task.body,
+                Construct::Scope(scope) => scope.body,
                 Construct::Offload(offload) => offload.body,
                 Construct::Masked { body, .. }
                 | Construct::Single { body, .. }

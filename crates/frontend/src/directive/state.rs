@@ -18,6 +18,7 @@ use crate::parser::Parser;
 pub(super) enum Inner {
     /// `ordered simd`
     OrderedLanes,
+    OrderedThreads,
     Crossings(StmtId, Vec<Crossing>),
     Scan {
         statement: StmtId,

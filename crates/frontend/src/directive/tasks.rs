@@ -14,7 +14,7 @@ use super::state::Inner;
 use super::synthesis::{Step, Term, query, term};
 use crate::parser::Parser;
 
-/// How many tasks for each thread a `taskloop` makes when no clause says.
+/// How many tasks for each thread, up to one thread for each CPU, a `taskloop` makes when no clause says.
 const TASKS_PER_THREAD: i128 = 8;
 /// The values of `omp_impex_t` that let dependences in and out.
 const IMPORT: i128 = 1;
@@ -251,7 +251,9 @@ impl Parser<'_> {
             Some((OmpGrainsize, true)) => return (given.min(count), self.temporary(0, prelude, span)),
             Some((OmpGrainsize, false)) => (count.clone() / given).max(1),
             Some(_) => given,
-            None => given.clone().equals(1).select(1, given * TASKS_PER_THREAD),
+            None => {
+                given.clone().equals(1).select(1, given.min(query("omp_get_num_procs")) * TASKS_PER_THREAD)
+            }
         };
         let tasks = self.held(tasks, prelude, span);
         (term(self.held(count.clone() / tasks, prelude, span)), self.temporary(count % tasks, prelude, span))

@@ -113,14 +113,31 @@ impl Parser<'_> {
         }
     }
 
-    /// A static function needs none, since every caller can inline it.
+    /// Declares those of a function that is defined elsewhere. A static function needs none, since every caller can inline it.
     pub(super) fn define_vector_variants(&mut self) {
         let mut defined = Vec::new();
         for variant in std::mem::take(&mut self.openmp.vector_variants) {
             let Some(&Entity::Function(function)) = self.scopes.linked.get(&variant.name) else { continue };
             let ast::Function { linkage, attributes, body, .. } = &self.unit[function];
-            if body.is_none() || !linkage.external || attributes.inline_only || self.diagnostics.has_errors()
-            {
+            if !linkage.external || self.diagnostics.has_errors() {
+                continue;
+            }
+            if body.is_none() || attributes.inline_only {
+                // A loop can call the plain variants that the target has the instructions for.
+                let has = |isa: &&Isa| {
+                    self.options
+                        .target_macros
+                        .iter()
+                        .any(|it| it.split('=').next() == Some(&format!("__{}__", isa.1.to_uppercase())))
+                };
+                let usable: Vec<_> = ISAS
+                    .iter()
+                    .filter(has)
+                    .filter(|_| variant.masks[0] && self.function_facts[function].is_used)
+                    .collect();
+                usable.into_iter().rev().for_each(|isa| {
+                    _ = self.define_vector_variant(&variant, function, isa, false, &mut defined)
+                });
                 continue;
             }
             let wanted = ISAS.iter().flat_map(|isa| [false, true].map(|is_masked| (isa, is_masked)));
@@ -226,6 +243,27 @@ impl Parser<'_> {
         let symbol = self.unit[function].linkage.symbol.unwrap_or(variant.name);
         name = format!("{name}_{}", self.name(symbol));
         if defined.contains(&name) {
+            return Some(());
+        }
+        if self.unit[function].body.is_none() || self.unit[function].attributes.inline_only {
+            // The vectoriser passes each operand as one whole register of its own type.
+            let vectors = typed().filter(|(_, passed)| passed.0 == Passing::Vector).map(|(ty, _)| ty);
+            let fits = |ty| {
+                matches!(self.kind(ty), TypeKind::Int(_) | TypeKind::Float(_))
+                    && lanes <= capacity(self, ty)
+                    && lanes * size(self, ty) >= 16
+            };
+            if vectors.chain(returned.map(|_| signature.result)).all(fits)
+                && signature.parameters.iter().all(|&ty| self.lane_type(ty).is_some())
+            {
+                let result = returned
+                    .map_or(Type::VOID, |ty| self.unit.types.intern(TypeKind::Vector(ty, lanes as u16)));
+                let id = self.define_function(&name, result, parameters, Vec::new(), span);
+                let declared = &mut self.unit.functions[id];
+                (declared.body, declared.linkage.external) = (None, true);
+                self.unit.functions[function].attributes.vector_variants.push(id);
+                defined.push(name);
+            }
             return Some(());
         }
 

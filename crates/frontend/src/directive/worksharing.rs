@@ -104,7 +104,20 @@ impl Parser<'_> {
     ) -> Option<Work> {
         let (has, span) = (|leaf| clauses.leaves.contains(&leaf), header.span);
         let collapsed = self.small_constant(clauses, OmpCollapse).unwrap_or(1) as usize;
-        let crossed = self.small_constant(clauses, OmpOrderedLoops).map(|depth| depth as usize);
+        let crosses = self
+            .openmp
+            .inner
+            .iter()
+            .any(|(region, it)| *region >= first_region && matches!(it, Inner::Crossings(..)));
+        let crossed = self
+            .small_constant(clauses, OmpOrderedLoops)
+            .map(|depth| depth as usize)
+            .or(crosses.then_some(collapsed));
+        let has_turns =
+            !self.take_inner(first_region, |inner| matches!(inner, Inner::OrderedThreads)).is_empty();
+        if crosses && has_turns {
+            return self.refuse(span, "a loop cannot have both 'ordered doacross' and an 'ordered' block");
+        }
         if let Some(clause) =
             clauses.get(OmpOrderedLoops).filter(|_| crossed.is_some_and(|it| it < collapsed))
         {
@@ -125,6 +138,11 @@ impl Parser<'_> {
         let (body, mut counters) =
             (nest.body, nest.loops.iter().map(|level| level.counter).collect::<Vec<_>>());
         counters.extend(nest.setting.counters.iter().map(|&(counter, _)| counter));
+        let is_stray =
+            |item: &&ast::directive::Item| has(Leaf::OmpLoop) && !counters.contains(&item.variable);
+        if let Some(item) = clauses.items(&[OmpLastprivate]).find(is_stray) {
+            return self.refuse(item.span, "'lastprivate' on 'loop' takes only the counters of its loops");
+        }
         self.regions.all[first_region + header.leaves.len() - 1].private.extend(counters);
         self.privatize_counters(header, &mut nest, &mut sharing, keeps_last);
         let mut shared = self.lane_loop(clauses, &nest, sharing, first_region);

@@ -43,6 +43,13 @@ impl Exporter<'_> {
         }
     }
 
+    /// For a call that the vectoriser may turn into a call of one of the function's variants.
+    pub fn vector_variants(&self, function: ir::SymbolId) -> Option<LLVMAttributeRef> {
+        let names = &self.ir[function].function()?.attributes.vector_variants;
+        let list: Vec<_> = names.iter().map(|name| format!("{name}({name})")).collect();
+        (!list.is_empty()).then(|| self.text_attribute("vector-function-abi-variant", &list.join(",")))
+    }
+
     fn cpu_attributes(&self, cpu: &Cpu) -> [LLVMAttributeRef; 3] {
         [("target-cpu", &cpu.name), ("tune-cpu", &cpu.tune), ("target-features", &cpu.feature_string())]
             .map(|(key, value)| self.text_attribute(key, value))

@@ -118,6 +118,14 @@ impl Function<'_, '_> {
                 }
                 OpKind::Call { callee, ref arguments, signature, flags } => {
                     let call = self.call(op, callee, arguments, signature)?;
+                    if let Some(variants) = self
+                        .body
+                        .symbol(callee)
+                        .filter(|_| flags.lanes)
+                        .and_then(|it| self.exporter.vector_variants(it))
+                    {
+                        LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, variants);
+                    }
                     self.with_float_flags(call, flags)
                 }
                 OpKind::Intrinsic { intrinsic, ref arguments, flags } => {

@@ -265,7 +265,10 @@ impl Exporter<'_> {
 
     /// Adds what belongs to the module as a whole.
     pub fn finish_module(&self) {
-        let used = self.ir.symbols().filter(|(_, symbol)| symbol.link.used && symbol.is_defined());
+        // Nothing calls a declared vector variant until the vectoriser does.
+        let used = self.ir.symbols().filter(|(_, symbol)| {
+            if symbol.is_defined() { symbol.link.used } else { symbol.name.starts_with("_ZGV") }
+        });
         self.append_list("llvm.compiler.used", used.map(|(id, _)| self.symbols[id]).collect());
         if self.on_device {
             return;

@@ -155,6 +155,10 @@ impl<'s> Lowering<'s> for Cpu<'s, '_> {
                 let target = self.target(&device);
                 self.translate(target, &translation)
             }
+            OpKind::Call { ref mut flags, .. } => {
+                flags.lanes = self.frame.group.is_some();
+                return self.rewriter().keep(op, kind);
+            }
             OpKind::Load { ref mut access, .. } | OpKind::Store { ref mut access, .. } => {
                 self.refine(op, access);
                 return self.rewriter().keep(op, kind);

@@ -7,8 +7,26 @@ use super::{Context, Cpu};
 use crate::rewrite::Lowering;
 use crate::runtime::call;
 
+/// Variants are chosen by this routine, so the optimiser has to see its answer.
+fn answer_initial_device(module: &mut Module) {
+    let Some(symbol) = module.lookup("omp_is_initial_device").filter(|&it| !module[it].is_defined()) else {
+        return;
+    };
+    let (signature, mut b) = (
+        module.signature(ir::Signature::direct(&[], &[Type::I32])),
+        ir::Builder::new(&[], module[symbol].span),
+    );
+    let values = vec![b.i32(1)];
+    b.effect(OpKind::Return { values });
+    let attributes = ir::FunctionAttributes { inlining: ir::Inlining::Always, ..Default::default() };
+    module[symbol].definition =
+        ir::Definition::Function(ir::Function { signature, attributes, body: Some(Box::new(b.body)) });
+    module[symbol].link = ir::Link { linkage: ir::Linkage::Internal, ..Default::default() };
+}
+
 /// Compiled code reaches the routines of `omp.h` and `openacc.h` under private names.
 pub fn rename_routines(module: &mut Module) {
+    answer_initial_device(module);
     for name in abi::ROUTINES {
         if let Some(symbol) = module.lookup(name).filter(|&symbol| !module[symbol].is_defined()) {
             module.rename(symbol, format!("{}{name}", abi::PREFIX));
