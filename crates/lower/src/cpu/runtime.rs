@@ -29,7 +29,30 @@ pub fn rename_routines(module: &mut Module) {
     answer_initial_device(module);
     for name in abi::ROUTINES {
         if let Some(symbol) = module.lookup(name).filter(|&symbol| !module[symbol].is_defined()) {
-            module.rename(symbol, format!("{}{name}", abi::PREFIX));
+            let private = format!("{}{name}", abi::PREFIX);
+            match module.lookup(&private) {
+                Some(declared) => redirect(module, symbol, declared),
+                None => module.rename(symbol, private),
+            }
+        }
+    }
+}
+
+/// Makes every use of a function one of another.
+fn redirect(module: &mut Module, from: SymbolId, to: SymbolId) {
+    for symbol in module.symbol_ids() {
+        match &mut module[symbol].definition {
+            ir::Definition::Function(ir::Function { body: Some(body), .. }) => {
+                let is_use = |value: &&mut ir::ValueData| matches!(value.kind, ir::ValueKind::Symbol(it) if it == from);
+                body.values
+                    .values_mut()
+                    .filter(is_use)
+                    .for_each(|value| value.kind = ir::ValueKind::Symbol(to));
+            }
+            ir::Definition::Variable(ir::Variable { data: Some(data), .. }) => {
+                data.relocations.iter_mut().filter(|it| it.symbol == from).for_each(|it| it.symbol = to);
+            }
+            _ => {}
         }
     }
 }
