@@ -106,20 +106,18 @@ fn bad_assembly_is_an_error_on_its_line() {
 }
 
 #[test]
-fn a_device_module_becomes_ptx_with_only_its_kernels() {
+fn a_device_module_becomes_ptx_that_other_objects_can_call() {
     let ptx = assembly(compile_device, include_str!("device.pir"), &Options::default());
     for expected in [".target sm_70", ".visible .entry kernel", "shfl.sync.down", "st.shared", "bar.sync"] {
         assert!(ptx.contains(expected), "{expected} is not in {ptx}");
     }
-    assert!(!ptx.contains("helper"));
+    assert!(ptx.lines().any(|line| line.starts_with(".visible .func") && line.contains("helper")), "{ptx}");
 }
 
 #[test]
-fn a_device_module_must_be_whole() {
+fn a_missing_libdevice_is_explained() {
     let options = Options { cuda_path: Some("/nonexistent".into()), ..Options::default() };
-    for (callee, expected) in [("missing", "no definition there"), ("__nv_sin", "pip install")] {
-        let text = function(&format!("call @{callee}, [] <signature = () -> ()>"));
-        let error = build(compile_device, &text, &options, Output::Assembly).unwrap_err();
-        assert!(error.starts_with("test.pir:3:") && error.contains(expected), "{error}");
-    }
+    let text = function("call @__nv_sin, [] <signature = () -> ()>");
+    let error = build(compile_device, &text, &options, Output::Assembly).unwrap_err();
+    assert!(error.starts_with("test.pir:3:") && error.contains("pip install"), "{error}");
 }
