@@ -27,24 +27,6 @@ const QUALIFIERS: [(Qualifiers, Qualifier); 4] = [
     (Qualifiers::ATOMIC, Qualifier::Atomic),
 ];
 
-fn integer_name(kind: IntKind) -> &'static str {
-    match kind {
-        IntKind::Char => "char",
-        IntKind::SChar => "signed char",
-        IntKind::UChar => "unsigned char",
-        IntKind::Short => "short",
-        IntKind::UShort => "unsigned short",
-        IntKind::Int => "int",
-        IntKind::UInt => "unsigned int",
-        IntKind::Long => "long",
-        IntKind::ULong => "unsigned long",
-        IntKind::LongLong => "long long",
-        IntKind::ULongLong => "unsigned long long",
-        IntKind::Int128 => "__int128",
-        IntKind::UInt128 => "unsigned __int128",
-    }
-}
-
 /// Debuggers tell the formats of one size apart by these names.
 fn float_name(kind: FloatKind) -> &'static str {
     match kind {
@@ -225,10 +207,10 @@ impl Generator<'_> {
         let by_sign = |signed| if signed { Encoding::Signed } else { Encoding::Unsigned };
         match self.unit.types.kind(ty) {
             TypeKind::Int(kind @ (IntKind::Char | IntKind::SChar)) => {
-                (integer_name(kind).into(), Encoding::SignedChar)
+                (kind.name().into(), Encoding::SignedChar)
             }
-            TypeKind::Int(kind @ IntKind::UChar) => (integer_name(kind).into(), Encoding::UnsignedChar),
-            TypeKind::Int(kind) => (integer_name(kind).into(), by_sign(kind.integer().signed)),
+            TypeKind::Int(kind @ IntKind::UChar) => (kind.name().into(), Encoding::UnsignedChar),
+            TypeKind::Int(kind) => (kind.name().into(), by_sign(kind.integer().signed)),
             TypeKind::BitInt(ast::Integer { bits, signed }) => {
                 (format!("{}_BitInt({bits})", if signed { "" } else { "unsigned " }), by_sign(signed))
             }

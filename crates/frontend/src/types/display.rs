@@ -1,6 +1,6 @@
 //! Types as the user would write them.
 
-use ast::{ArrayLength, FloatKind, IntKind, Qualifiers, Type, TypeKind};
+use ast::{ArrayLength, FloatKind, Qualifiers, Type, TypeKind};
 use source::Symbol;
 
 use crate::parser::Parser;
@@ -16,24 +16,6 @@ fn qualifier_words(ty: Type) -> String {
         (Qualifiers::ATOMIC, "_Atomic "),
     ];
     all.iter().filter(|entry| ty.is(entry.0)).map(|entry| entry.1).collect()
-}
-
-fn int_name(kind: IntKind) -> &'static str {
-    match kind {
-        IntKind::Char => "char",
-        IntKind::SChar => "signed char",
-        IntKind::UChar => "unsigned char",
-        IntKind::Short => "short",
-        IntKind::UShort => "unsigned short",
-        IntKind::Int => "int",
-        IntKind::UInt => "unsigned int",
-        IntKind::Long => "long",
-        IntKind::ULong => "unsigned long",
-        IntKind::LongLong => "long long",
-        IntKind::ULongLong => "unsigned long long",
-        IntKind::Int128 => "__int128",
-        IntKind::UInt128 => "unsigned __int128",
-    }
 }
 
 impl Parser<'_> {
@@ -85,7 +67,7 @@ impl Parser<'_> {
             (_, TypeKind::Void) => "void".into(),
             (_, TypeKind::Bool) => "_Bool".into(),
             (_, TypeKind::NullPointer) => "nullptr_t".into(),
-            (_, TypeKind::Int(kind)) => int_name(kind).into(),
+            (_, TypeKind::Int(kind)) => kind.name().into(),
             (_, TypeKind::BitInt(integer)) => {
                 format!("{}_BitInt({})", if integer.signed { "" } else { "unsigned " }, integer.bits)
             }
