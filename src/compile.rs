@@ -61,10 +61,10 @@ impl Compilation<'_> {
             ..options.preprocess.clone()
         };
         let mut module = match language {
-            Language::Ir if options.goal <= Goal::Preprocess => {
+            Language::Ir | Language::Mlir if options.goal <= Goal::Preprocess => {
                 return self.fail("IR text cannot be preprocessed");
             }
-            Language::Ir => self.read_ir(input.bytes)?,
+            Language::Ir | Language::Mlir => self.read_ir(input.bytes, language)?,
             _ if options.goal <= Goal::Preprocess => return Some(self.preprocess(input, &preprocessing)),
             _ => self.read_c(input, &preprocessing)?,
         };
@@ -81,7 +81,7 @@ impl Compilation<'_> {
         self.generate_code(
             module,
             &llvm::Options {
-                verify: language == Language::Ir,
+                verify: matches!(language, Language::Ir | Language::Mlir),
                 join: Some(crate::host::join_objects),
                 ..options.backend.clone()
             },
@@ -115,12 +115,13 @@ impl Compilation<'_> {
         text.text
     }
 
-    fn read_ir(&mut self, bytes: Vec<u8>) -> Option<ir::Module> {
+    fn read_ir(&mut self, bytes: Vec<u8>, language: Language) -> Option<ir::Module> {
         if !self.sources.has_room_for(bytes.len()) {
             return self.fail("the file is too large");
         }
         let file = self.sources.add_file(&self.name, bytes);
-        let module = self.accept(ir::parse(&self.sources, file).map_err(|error| vec![*error]))?;
+        let read = if language == Language::Mlir { mlir::read } else { ir::parse };
+        let module = self.accept(read(&self.sources, file).map_err(|error| vec![*error]))?;
         self.verify(&module).map(|()| module)
     }
 

@@ -25,6 +25,7 @@ pub enum Language {
     /// The output of `-E`.
     PreprocessedC,
     Ir,
+    Mlir,
     Assembly,
     AssemblyWithDirectives,
 }
@@ -36,10 +37,10 @@ impl Language {
             "c" | "h" => Language::C,
             "i" => Language::PreprocessedC,
             "pir" => Language::Ir,
+            "mlir" => Language::Mlir,
             "s" => Language::Assembly,
             "S" | "sx" => Language::AssemblyWithDirectives,
-            "cc" | "cp" | "cpp" | "cxx" | "c++" | "C" | "cu" | "m" | "f" | "F" | "f90" | "F90" | "ll"
-            | "mlir" => {
+            "cc" | "cp" | "cpp" | "cxx" | "c++" | "C" | "cu" | "m" | "f" | "F" | "f90" | "F90" | "ll" => {
                 return Err(format!("{}: this file's language is not supported", path.display()));
             }
             _ => return Ok(None),

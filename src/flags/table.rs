@@ -70,6 +70,7 @@ fn language(options: &mut Options, name: &OsStr) -> Outcome {
         "c" | "c-header" => Some(Language::C),
         "cpp-output" => Some(Language::PreprocessedC),
         "ir" => Some(Language::Ir),
+        "mlir" => Some(Language::Mlir),
         "assembler" => Some(Language::Assembly),
         "assembler-with-cpp" => Some(Language::AssemblyWithDirectives),
         _ => return Err(format!("the language '{}' is not supported", name.display())),

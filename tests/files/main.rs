@@ -16,7 +16,8 @@ fn sources(directory: &Path) -> Vec<PathBuf> {
     let paths = entries.map(|entry| entry.expect("tests/ can be read").into_path());
     paths
         .filter(|path| {
-            path.extension().is_some_and(|ending| ["c", "pir", "td"].iter().any(|known| ending == *known))
+            path.extension()
+                .is_some_and(|ending| ["c", "pir", "mlir", "td"].iter().any(|known| ending == *known))
         })
         .collect()
 }
