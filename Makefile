@@ -5,8 +5,8 @@ PRAGMACC := $(TARGET)/release/pragmacc
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 BUILD_PACKAGES := gcc g++ libc6-dev binutils llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev
-TEST_PACKAGES := gdb python3-pip shellcheck
 BENCH_PACKAGES := clang-22 libomp-22-dev
+TEST_PACKAGES := gdb python3-pip shellcheck mlir-22-tools $(BENCH_PACKAGES)
 
 # NVIDIA's ptxas and libdevice, unless CUDA_HOME names a toolkit.
 CUDA_WHEEL := nvidia-cuda-nvcc-cu12==12.9.86
@@ -42,7 +42,6 @@ bench: build-tools
 	cargo xtask bench
 
 gpu-pack: test-tools
-	$(call install-packages,$(BENCH_PACKAGES))
 	cargo xtask gpu-pack
 
 build-tools:

@@ -124,7 +124,7 @@ impl Reader<'_> {
         };
         let [nsw, nuw, contract, reassociate, fast] =
             ["nsw", "nuw", "contract", "reassoc", "fast"].map(|word| words.contains(&word));
-        Ok(Flags { nsw, nuw, exact: false, contract, reassociate, fast })
+        Ok(Flags { nsw, nuw, contract, reassociate, fast, ..Flags::NONE })
     }
 
     fn comparison(&mut self, is_float: bool) -> Result<Value> {
