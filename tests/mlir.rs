@@ -28,7 +28,8 @@ fn region(blocks: &[Vec<(usize, usize)>], end: &str) -> String {
             let value = if constant < 2 { format!("%c{}", constant + 2) } else { format!("%m{n}") };
             format!("^b{}({value} : i32)", blocks.len().min(n + far))
         };
-        let edges: Vec<_> = edges.iter().map(edge).collect();
+        // MLIR cannot translate a region with a block that nothing reaches.
+        let edges: Vec<_> = [(1, edges[0].1)].iter().chain(&edges[1..]).map(edge).collect();
         text += &format!(
             "^b{n}(%v{n}: i32):\n%t{n} = llvm.mul %v{n}, %c3 : i32\n%m{n} = llvm.add %t{n}, %i : i32\n"
         );

@@ -173,6 +173,27 @@ fn line() -> impl Strategy<Value = String> {
     })
 }
 
+/// These only declare something, or become plain C.
+const BUILD_NO_CONSTRUCT: &[&str] = &[
+    "nothing",
+    "routine",
+    "acc init",
+    "acc shutdown",
+    "acc set",
+    "acc wait",
+    "omp assume",
+    "omp error",
+    "omp metadirective",
+    "omp unroll",
+    "omp reverse",
+    "omp tile",
+    "omp stripe",
+    "omp split",
+    "omp interop",
+    "omp depobj",
+    "omp declare",
+];
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 1000,
@@ -184,7 +205,7 @@ proptest! {
     #[test]
     fn a_directive_is_built_or_refused(line in line()) {
         match constructs(&format!("{line}for (i = 0; i < n; i++) s += a[i];")) {
-            Ok(built) => prop_assert!(!built.is_empty() || line.contains("nothing") || line.contains("routine")),
+            Ok(built) => prop_assert!(!built.is_empty() || BUILD_NO_CONSTRUCT.iter().any(|name| line.contains(name))),
             Err(errors) => prop_assert!(errors.starts_with("test.c:"), "{errors}"),
         }
     }

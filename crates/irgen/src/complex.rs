@@ -2,7 +2,7 @@
 
 use ast::BinaryOp::{self, Add, Divide, Multiply, Subtract};
 use ast::CompareOp;
-use ir::{Layout, LayoutScalar, Parameter, Passing, Predicate, Scalar, Signature, Value};
+use ir::{Intrinsic, Layout, LayoutScalar, Parameter, Passing, Predicate, Scalar, Signature, Value};
 
 use crate::function::{Emitter, Rvalue};
 use crate::types::Number;
@@ -58,16 +58,74 @@ impl Emitter<'_, '_> {
         if !number.ty.is_float() || self.generator.options.fast_math {
             return [real, imaginary];
         }
-        // A NaN may hide an infinite product, which the library recovers.
+        // A NaN may hide an infinite product.
         let ty = self.b.ty(real);
         let (recover, join) = (self.b.block(), self.b.body.add_block(&[ty, ty]));
         let is_nan = self.b.compare(Predicate::FUnordered, real, imaginary);
         self.b.branch(is_nan, recover, ir::Successor { block: join, arguments: vec![real, imaginary] });
         self.b.start(recover);
-        let recovered = self.complex_library_call("mul", [a, b, c, d]);
+        // A call would keep a loop scalar, and a loop over halves has the most to lose by that.
+        let recovered = match [a, b, c, d].iter().any(|&part| self.comes_from_half(part)) {
+            true => self.recovered_product([a, b, c, d], [real, imaginary], number),
+            false => self.complex_library_call("mul", [a, b, c, d]),
+        };
         self.b.jump(join, &recovered);
         self.b.start(join);
         [0, 1].map(|index| self.b.body.blocks[join].arguments[index])
+    }
+
+    fn comes_from_half(&self, part: Value) -> bool {
+        match self.b.body.defining_op(part) {
+            Some(&ir::OpKind::Cast { value, .. }) if self.b.ty(value) == ir::Type::F16 => true,
+            _ => self.b.ty(part) == ir::Type::F16,
+        }
+    }
+
+    /// What the library's product does with a `plain` one that has a NaN, without branches.
+    fn recovered_product(&mut self, parts: [Value; 4], plain: [Value; 2], number: Number) -> [Value; 2] {
+        let [a, b, c, d] = parts;
+        let products = [(a, c), (b, d), (a, d), (b, c)].map(|(x, y)| self.arithmetic(Multiply, x, y, number));
+        let (ty, builder) = (self.b.ty(a), &mut self.b);
+        let [zero, one, infinity] = [0.0, 1.0, f32::INFINITY].map(|value| {
+            let single = builder.constant(ir::Type::F32, value.to_bits().into());
+            builder.cast(
+                if ty.bits() < 32 { ir::CastKind::FloatTruncate } else { ir::CastKind::FloatExtend },
+                single,
+                ty,
+            )
+        });
+        let [infinite, overflowed] = [parts, products].map(|values| {
+            values.map(|value| {
+                let size = builder.apply(Intrinsic::Abs, &[value]);
+                builder.compare(Predicate::FEq, size, infinity)
+            })
+        });
+        let mut any = |flags: &[Value]| {
+            flags[1..].iter().fold(flags[0], |any, &flag| builder.binary(ir::BinaryOp::Or, any, flag))
+        };
+        let factor_is_infinite = [any(&infinite[..2]), any(&infinite[2..])];
+        let has_infinity = any(&[&factor_is_infinite[..], &overflowed].concat());
+        let is_lost = plain.iter().fold(has_infinity, |all, &part| {
+            let is_nan = builder.compare(Predicate::FUnordered, part, part);
+            builder.binary(ir::BinaryOp::And, all, is_nan)
+        });
+        // An infinite factor keeps only its direction, and any other loses its NaNs.
+        let [a, b, c, d] = std::array::from_fn(|index| {
+            let (part, is_nan) =
+                (parts[index], builder.compare(Predicate::FUnordered, parts[index], parts[index]));
+            let (direction, kept) =
+                (builder.select(infinite[index], one, zero), builder.select(is_nan, zero, part));
+            let size = builder.select(factor_is_infinite[index / 2], direction, kept);
+            builder.apply(Intrinsic::CopySign, &[size, part])
+        });
+        let directions = [
+            self.two_products([a, c], Subtract, [b, d], number),
+            self.two_products([a, d], Add, [b, c], number),
+        ];
+        [0, 1].map(|index| {
+            let recovered = self.arithmetic(Multiply, infinity, directions[index], number);
+            self.b.select(is_lost, recovered, plain[index])
+        })
     }
 
     fn complex_quotient(&mut self, [a, b, c, d]: [Value; 4], number: Number) -> [Value; 2] {

@@ -100,18 +100,7 @@ int printf(const char *, ...);
 COMPLEX(float, f, s)
 COMPLEX(double, , d)
 
-// These round as the host's do: each product to half, but a quotient only at its end.
-_Complex _Float16 __device___mulhc3(_Float16 a, _Float16 b, _Float16 c, _Float16 d) {
-  _Float16 ac = a * c, bd = b * d, ad = a * d, bc = b * c, x = ac - bd, y = ad + bc;
-  if (x == x || y == y)
-    return __builtin_complex(x, y);
-  if (infinitef(a, b) || infinitef(c, d))
-    return __device___mulsc3(a, b, c, d);
-  if (!infinitef(ac, bd) && !infinitef(ad, bc))
-    return __builtin_complex(x, y);
-  ac = numberf(a) * numberf(c) - numberf(b) * numberf(d), ad = numberf(a) * numberf(d) + numberf(b) * numberf(c);
-  return __builtin_complex(__builtin_inff() * ac, __builtin_inff() * ad);
-}
+// As on the host, a quotient of halves rounds only at its end.
 _Complex _Float16 __device___divhc3(_Float16 a, _Float16 b, _Float16 c, _Float16 d) { return __device___divsc3(a, b, c, d); }
 
 int __device_abs(int x) { return x < 0 ? -x : x; }

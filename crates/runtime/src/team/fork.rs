@@ -333,6 +333,7 @@ impl Team {
                 let (number, size) = (member.number(), self.region().size);
                 fatal_at(site, format_args!("cannot start thread {number} of a team of {size}: {error}"))
             }));
+            workers.last().into_iter().for_each(move_off_this_cpu);
         }
     }
 
@@ -355,5 +356,22 @@ impl Team {
         self.signal.wait_until(|| self.helpers.left.load(Acquire) == workers);
         self.helpers.left.store(0, Relaxed);
         self.tasking.store(false, Relaxed);
+    }
+}
+
+/// Linux may queue a new thread behind its busy creator for many milliseconds. The thread must not have been
+/// bound yet.
+fn move_off_this_cpu(worker: &std::thread::JoinHandle<()>) {
+    let (worker, size) =
+        (std::os::unix::thread::JoinHandleExt::as_pthread_t(worker), size_of::<libc::cpu_set_t>());
+    // SAFETY: a set is plain bits, and the thread has not been joined. A call that fails changes nothing.
+    unsafe {
+        let (mut allowed, here) = (std::mem::zeroed(), libc::sched_getcpu() as usize);
+        if here < 8 * size && libc::pthread_getaffinity_np(worker, size, &mut allowed) == 0 {
+            let mut others = allowed;
+            libc::CPU_CLR(here, &mut others);
+            libc::pthread_setaffinity_np(worker, size, &others);
+            libc::pthread_setaffinity_np(worker, size, &allowed);
+        }
     }
 }
