@@ -188,6 +188,7 @@ const BUILD_NO_CONSTRUCT: &[&str] = &[
     "omp reverse",
     "omp tile",
     "omp stripe",
+    "omp fuse",
     "omp split",
     "omp interop",
     "omp depobj",
