@@ -1,5 +1,6 @@
 //! Directives become region ops. Both languages share every piece here.
 
+mod cover;
 mod device;
 mod extremum;
 mod item;
