@@ -2,6 +2,7 @@
 // Which clauses OpenACC's directives take.
 int scale(int);
 #pragma acc routine(scale) seq
+#pragma acc routine(scale) seq dtype(*) seq // error: 'seq' can appear only once
 #pragma acc routine(missing) seq // error: 'routine' needs the name of a function
 
 void clauses(int n, double *grid, double x) {

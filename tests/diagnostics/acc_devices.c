@@ -42,6 +42,7 @@ void regions(int n, int *p, int **rows, double x) {
 #pragma acc enter data copyin(p[-1:2]) // error: cannot start before its array
 #pragma acc enter data copyin(a[8:]) // error: starts past the end
 #pragma acc update host(a[0:2:2]) // error: a subarray has no stride
+#pragma acc update host(a[0:2:1]) // error: a subarray has no stride
 #pragma acc enter data copyin(*p) // error: it is no variable, member, element or subarray
 #pragma acc cache(n) // error: 'cache' takes elements and subarrays
 #pragma acc parallel private(rows[0:2][0:2]) // error: its rows are behind pointers

@@ -20,6 +20,11 @@ void loops(int n, double (*a)[8]) {
       if (a[i][j]) break;
     if (a[i][0]) break; // error: 'break' cannot leave the loop of 'parallel loop'
   }
+#pragma acc parallel loop seq
+  for (int i = 0; i < n; i++)
+    if (a[i][0]) break; // error: 'break' cannot leave the loop of 'parallel loop'
+#pragma acc loop seq device_type(*) seq // error: 'seq' can appear only once
+  for (int i = 0; i < n; i++) a[i][0] = 0;
 #pragma acc parallel
   {
 #pragma acc update self(a[0]) // error: 'update' is not supported yet inside 'parallel'

@@ -49,7 +49,17 @@ static void elements(void) {
   CHECK(points[1].cells[2] == 9 && points[3].cells[6] == 10);
 }
 
+static void flexible_array(void) {
+  struct { long count, cells[]; } *list = calloc(5, sizeof(long));
+  list->count = 4;
+#pragma acc data copy(list[0:1], list->cells[0:4])
+#pragma acc serial
+  list->cells[3] = list->count;
+  CHECK(list->cells[3] == 4);
+}
+
 int main(void) {
+  flexible_array();
   mappers();
   elements();
 }

@@ -140,7 +140,8 @@ entries! {
     DataExit = data_exit(site: Ptr, device: Ptr, maps: Ptr, count: I32, queue: I32);
     DataUpdate = data_update(site: Ptr, device: Ptr, maps: Ptr, count: I32, queue: I32);
     /// Moves `pointer` by the distance from host to device of the present data that overlaps the `size`
-    /// bytes at `within` (that holds `within`, if `size` is 0). Without such data it stays as it is.
+    /// bytes at `within` (if `size` is 0, that holds `within` or else ends there). Without such data it stays
+    /// as it is.
     DeviceAddress = device_address(device: Ptr, pointer: Ptr, within: Ptr, size: I64) -> Ptr;
     /// Runs a [`crate::Kernel`] in a [`crate::Geometry`] and waits for it. `parameters` holds `count`
     /// pointers to the kernel's parameters. A kernel with scratch memory takes its address as one more.

@@ -188,7 +188,10 @@ export! {
     }
 
     fn device_address(device: Option<&Device>, pointer: usize, within: usize, size: usize) -> usize {
-        pointer.wrapping_add(device.and_then(|device| device.data().distance(within, size)).unwrap_or(0))
+        let Some(data) = device.map(Device::data) else { return pointer };
+        // A pointer may stand just past the end of its array.
+        let before = || data.distance(within.checked_sub(1).filter(|_| size == 0)?, 0);
+        pointer.wrapping_add(data.distance(within, size).or_else(before).unwrap_or(0))
     }
 
     @unsafe fn launch(

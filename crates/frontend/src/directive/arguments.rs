@@ -181,7 +181,7 @@ impl Parser<'_> {
                 )
             }
             Shape::Labelled => Argument::Labelled(self.comma_list(|p| p.labelled_value(clause.kind))?),
-            shape => self.plain_argument(shape)?,
+            shape => self.plain_argument(info.language, shape)?,
         };
         if has_after && self.eat(TokenKind::Colon) {
             self.comma_list(|p| p.modifier(None, info.after, info.operand_after, clause))?;
@@ -190,9 +190,11 @@ impl Parser<'_> {
     }
 
     /// An argument that needs nothing more from the tables.
-    pub(super) fn plain_argument(&mut self, shape: Shape) -> Option<Argument> {
+    pub(super) fn plain_argument(&mut self, language: Language, shape: Shape) -> Option<Argument> {
         Some(match shape {
-            Shape::Variables | Shape::Items => Argument::Items(self.comma_list(|p| p.list_item(shape))?),
+            Shape::Variables | Shape::Items => {
+                Argument::Items(self.comma_list(|p| p.item_in(language, shape))?)
+            }
             Shape::Name => match self.token.identifier() {
                 Some(name) => Argument::Name(name, self.advance().span),
                 None => return self.refuse(self.token.span, "expected a name"),

@@ -189,8 +189,8 @@ impl Parser<'_> {
         let info = header.directive.innermost().info();
         if info.argument != Shape::Nothing && (self.at(TokenKind::LeftParen) || !info.optional_argument) {
             let own = self.device_directive_argument(header.directive.innermost());
-            let Some(argument) =
-                own.unwrap_or_else(|| self.directive_parentheses(|p| p.plain_argument(info.argument)))
+            let Some(argument) = own
+                .unwrap_or_else(|| self.directive_parentheses(|p| p.plain_argument(language, info.argument)))
             else {
                 return;
             };
@@ -262,9 +262,13 @@ impl Parser<'_> {
                     error.label(group.span, "").help(format!("move '{}' before 'device_type'", clause.kind)),
                 );
             }
-            // A type's own clause replaces a general one of its kind, but cannot contradict another.
+            // A type's own clause replaces a general one of its kind, but cannot contradict another. Nothing
+            // replaces `seq`, or a routine's level.
             let general = header.clauses.iter().take_while(|other| other.kind != Clause::AccDeviceType);
-            let general = general.filter(|other| device_type.is_some() && other.kind != clause.kind);
+            let is_level = clause.kind == Clause::AccSeq
+                || header.leaves[0] == Leaf::AccRoutine && clause.kind != Clause::AccBind;
+            let general =
+                general.filter(|other| device_type.is_some() && (is_level || other.kind != clause.kind));
             let mut earlier =
                 general.chain(&header.clauses[device_type.map_or(0, |(start, _)| start)..index]);
             if let Some((other, message)) = earlier.find_map(|other| Some((other, conflict(other, clause)?)))

@@ -2,7 +2,7 @@
 
 use ast::directive::{Binder, Item, Range};
 use ast::{ArrayLength, BinaryOp, ExprId, ExprKind, Node, Type, TypeKind, VariableId};
-use directives::Shape;
+use directives::{Language, Shape};
 use preprocess::TokenKind;
 use source::Span;
 
@@ -23,7 +23,12 @@ struct Dimension {
 
 impl Parser<'_> {
     /// item := variable ("." name | "->" name | "[" index "]" | "[" start? ":" length? "]")* | "*" operand
+    /// An item of an OpenMP clause.
     pub(super) fn list_item(&mut self, shape: Shape) -> Option<Item> {
+        self.item_in(Language::OpenMp, shape)
+    }
+
+    pub(super) fn item_in(&mut self, language: Language, shape: Shape) -> Option<Item> {
         let (first, start) = (self.position(), self.token.span);
         if self.word_ahead(0) == Some(ALL_MEMORY) {
             self.advance();
@@ -75,7 +80,7 @@ impl Parser<'_> {
                 base = self.element_at(base, &std::mem::take(&mut dimensions))?;
             }
             if next == TokenKind::LeftBracket {
-                dimensions.push(self.dimension(&mut ty)?);
+                dimensions.push(self.dimension(&mut ty, language)?);
             } else {
                 base = self.item_member(base)?;
                 ty = self.unit[base].ty;
@@ -145,7 +150,7 @@ impl Parser<'_> {
     }
 
     /// Reads brackets that apply to `ty`, which becomes the type of the elements.
-    fn dimension(&mut self, ty: &mut Type) -> Option<Dimension> {
+    fn dimension(&mut self, ty: &mut Type, language: Language) -> Option<Dimension> {
         let open = self.advance().span;
         let (element, extent) = match self.kind(*ty) {
             TypeKind::Array(element, ArrayLength::Fixed(length)) => {
@@ -168,6 +173,9 @@ impl Parser<'_> {
         let is_section = self.eat(TokenKind::Colon);
         let is_given = |p: &Self| !p.at(TokenKind::RightBracket) && !p.at(TokenKind::Colon);
         let length = if is_section && is_given(self) { Some(self.section_bound()?) } else { None };
+        if language == Language::OpenAcc && self.at(TokenKind::Colon) {
+            return self.refuse(self.token.span, "a subarray has no stride");
+        }
         let has_stride = is_section && self.eat(TokenKind::Colon) && is_given(self);
         let stride = if has_stride { Some(self.section_bound()?) } else { None };
         if stride.and_then(|stride| self.fold_integer(stride)).is_some_and(|stride| stride <= 0) {

@@ -36,8 +36,15 @@ impl Parser<'_> {
         let (nest, body) = match self.canonical_nest(header, statement, depth) {
             Ok(found) => found,
             Err(_) if self.has_invalid_part(statement) => return None,
-            // An OpenACC `seq` loop need not be canonical.
+            // An OpenACC `seq` loop need not be canonical, but `break` cannot leave a compute construct.
             Err(_) if clauses.get(AccSeq).is_some() && self.is_for_loop(statement) => {
+                if header.leaves.len() > 1
+                    && let Some(last) = statements(&self.unit, statement).pop()
+                    && let StmtKind::Loop { body, .. } = self.unit[last].kind
+                    && let Err(error) = self.check_body(header, &[], body)
+                {
+                    self.report(*error);
+                }
                 (vec![self.single_iteration(header)], statement)
             }
             Err(error) => {

@@ -2,8 +2,8 @@
 //! map that spans such parts and moves nothing.
 
 use ast::directive::{Binder, Item, Map};
-use ast::shapes::{named_variable, same};
-use ast::{ExprId, ExprKind, Node, Unit, VariableId};
+use ast::shapes::{loaded_place, named_variable, same};
+use ast::{ArrayLength, ExprId, ExprKind, Node, TypeKind, Unit, VariableId};
 use ir::{BinaryOp, CastKind, Intrinsic, MapKind, Type, Value};
 
 use super::item::Extent;
@@ -27,15 +27,25 @@ struct Cover {
     parts: Vec<(usize, Vec<Binder>)>,
 }
 
+/// Whether a pointer's target is a struct that cannot be an element of an array.
+fn ends_in_flexible_array(unit: &Unit, pointer: ast::Type) -> bool {
+    let last = unit.types.pointee(pointer).and_then(|target| unit.types.record(target)?.fields.last());
+    last.is_some_and(|field| matches!(unit.types.kind(field.ty), TypeKind::Array(_, ArrayLength::Unknown)))
+}
+
 /// The object that an item lies in. Unless `spans_elements`, each element of an array is an object of its own.
 fn object_of(unit: &Unit, item: &Item, spans_elements: bool) -> Option<Object> {
     let mut place = item.base;
     if !item.section.is_empty() && unit.types.pointee(unit[place].ty).is_some() {
-        return spans_elements.then_some(Object { place, is_pointee: true });
+        return (spans_elements || ends_in_flexible_array(unit, unit[place].ty))
+            .then_some(Object { place, is_pointee: true });
     }
     loop {
         place = match unit[place].kind {
             ExprKind::Member { base, .. } => base,
+            ExprKind::Deref(pointer) if let Some(place) = loaded_place(unit, pointer) => {
+                return Some(Object { place, is_pointee: true });
+            }
             _ if !spans_elements => {
                 return (place != item.base).then_some(Object { place, is_pointee: false });
             }

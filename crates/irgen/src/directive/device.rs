@@ -41,9 +41,18 @@ impl Emitter<'_, '_> {
         self.release_lists(&lists);
     }
 
-    pub(super) fn data_region(&mut self, device: &Device, maps: &[Map], body: StmtId) {
-        let (device, Maps { maps, lists, .. }) = (self.device(device), self.maps(maps, Purpose::Enter));
+    pub(super) fn data_region(&mut self, device: &Device, source: &[Map], body: StmtId) {
+        let (device, Maps { maps, lists, extents }) =
+            (self.device(device), self.maps(source, Purpose::Enter));
+        let outer = self.directives.sections.len();
+        for (map, extent) in source.iter().zip(extents) {
+            if let Some((variable, true)) = ast::shapes::home(self.unit, &map.item) {
+                let extent = extent.filter(|extent| extent.pointer.is_some() && !map.kind.attach);
+                self.directives.sections.extend(extent.map(|extent| (variable, extent)));
+            }
+        }
         self.block_op(body, |body| OpKind::Data { device, maps, body });
+        self.directives.sections.truncate(outer);
         self.release_lists(&lists);
     }
 
@@ -68,7 +77,10 @@ impl Emitter<'_, '_> {
             if *capture == Capture::Pointer {
                 pointer = self.b.load_aligned(ir::Type::PTR, pointer);
             }
-            let translation = Translation { pointer, within: extent.start.pointer, size: extent.size };
+            // Data that only ends at the address does not count.
+            let one = self.b.i64(1);
+            let size = self.b.apply(ir::Intrinsic::UnsignedMax, &[extent.size, one]);
+            let translation = Translation { pointer, within: extent.start.pointer, size };
             let address = self.b.value(OpKind::DeviceAddress { device, translation }, ir::Type::PTR);
             let address = if *capture == Capture::Pointer { self.b.spill(address) } else { address };
             (item.variable, Address::new(address, self.generator.variable_align(item.variable)))
@@ -180,9 +192,30 @@ impl Emitter<'_, '_> {
             }
             _ => (Passed::Address(number), address.pointer, self.size_of(ty), section),
         };
-        let (within, size) = section.map_or((pointer, size), |section| (section.start.pointer, section.size));
+        let (within, size) = match section {
+            Some(section) => (section.start.pointer, section.size),
+            None if capture == Capture::Pointer => (self.section_start(variable, pointer), size),
+            None => (pointer, size),
+        };
         offload.translations.push(Translation { pointer, within, size });
         passed
+    }
+
+    /// The start of the section that a data region around has mapped through a pointer of this value, or else
+    /// the pointer. The variable's own sections prevail, and then the innermost.
+    fn section_start(&mut self, variable: VariableId, pointer: Value) -> Value {
+        let (mut sections, b) = (self.directives.sections.clone(), &mut self.b);
+        if sections.iter().all(|(_, section)| b.body.constant(section.offset) == Some(0)) {
+            return pointer;
+        }
+        sections.sort_by_key(|&(named, _)| named == variable);
+        sections.into_iter().fold(pointer, |found, (_, section)| {
+            let start = b.displace(pointer, section.offset);
+            let is_same = b.compare(ir::Predicate::Eq, start, section.start.pointer);
+            let is_filled = b.compare_to(ir::Predicate::Ne, section.size, 0);
+            let matches = b.binary(ir::BinaryOp::And, is_same, is_filled);
+            b.select(matches, start, found)
+        })
     }
 
     fn receive(&mut self, variable: VariableId, passed: Passed, addresses: &[Value], copies: &mut Copies) {

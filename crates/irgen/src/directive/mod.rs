@@ -39,6 +39,8 @@ pub struct Directives {
     partials: HashMap<Value, ReductionOp>,
     /// The variables that have been mapped whole so far.
     mapped: hashbrown::HashSet<VariableId>,
+    /// What the data regions around have mapped through each pointer, outermost first.
+    sections: Vec<(VariableId, item::Extent)>,
     /// The data of the scopes that have any, by the number in their cleanups.
     scope_data: Vec<(ir::Device, maps::Maps)>,
 }

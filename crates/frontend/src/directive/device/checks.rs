@@ -190,7 +190,6 @@ impl Parser<'_> {
             () if is_computed => "it is no variable, member, element or subarray",
             () if start.is_some_and(|start| start < 0) => "a subarray cannot start before its array",
             () if is_past_end => "the subarray starts past the end of its array",
-            () if !item.binders.is_empty() && !item.is_row => "a subarray has no stride",
             () if self.is_void(element_type(&self.unit, item)) => "its elements have no size",
             () if matches!(clause.kind, AccAttach | AccDetach) && item.text.contains(':') => {
                 "it is not a pointer"

@@ -2,14 +2,15 @@
 //! every element of the item that it maps.
 
 use ast::directive::{Binder, Item, Map, MapKind};
-use ast::shapes::named_variable;
-use ast::{Type, VariableId};
+use ast::shapes::{home, named_variable};
+use ast::{ExprKind, Qualifiers, Type, VariableId};
 use preprocess::TokenKind;
 use source::{Diagnostic, Span, Symbol};
 
 use crate::directive::clause::Argument;
 use crate::directive::header::Header;
 use crate::directive::items::element_type;
+use crate::directive::mapping::moving;
 use crate::parser::Parser;
 use crate::scope::Entity;
 
@@ -82,22 +83,29 @@ impl Parser<'_> {
     ) -> Option<Vec<Map>> {
         let ty = self.unit.types.innermost_element(element_type(&self.unit, item));
         let name = named.and_then(|(name, _)| name);
-        let Some(mapper) = self.find_mapper(name, ty) else {
-            let message = format!("no mapper '{}' is declared for {}", self.name(name?), self.quote(ty));
-            return self.refuse(named?.1, message);
+        let (variable, maps) = match (self.find_mapper(name, ty), name) {
+            (Some(mapper), _) => (mapper.variable, mapper.maps.clone()),
+            (None, None) => self.mapper_of_members(ty, item.span)?,
+            (None, Some(name)) => {
+                let message = format!("no mapper '{}' is declared for {}", self.name(name), self.quote(ty));
+                return self.refuse(named?.1, message);
+            }
         };
+        // A constant may lie in memory that cannot be written.
+        let is_in_variable = |item: &Item| matches!(home(&self.unit, item), Some((_, false)));
+        let is_constant = ty.is(Qualifiers::CONST) && is_in_variable(item);
         let of = Box::new(Item { binders: Vec::new(), ..item.clone() });
-        let outer = [&item.binders[..], &[Binder::Element { variable: mapper.variable, of }]].concat();
+        let outer = [&item.binders[..], &[Binder::Element { variable, of }]].concat();
         let each = |map: &Map| {
             let kind = MapKind {
                 to: kind.to && map.kind.to,
-                from: kind.from && map.kind.from,
+                from: kind.from && map.kind.from && !(is_constant && is_in_variable(&map.item)),
                 always: kind.always || map.kind.always,
                 present: kind.present || map.kind.present,
                 finalize: kind.finalize,
                 ..map.kind
             };
-            let is_whole = named_variable(&self.unit, map.item.base) == Some(mapper.variable);
+            let is_whole = named_variable(&self.unit, map.item.base) == Some(variable);
             let text =
                 if is_whole { item.text.clone() } else { format!("{} of {}", map.item.text, item.text) };
             Map {
@@ -105,6 +113,40 @@ impl Parser<'_> {
                 kind,
             }
         };
-        Some(mapper.maps.iter().map(each).collect())
+        Some(maps.iter().map(each).collect())
+    }
+
+    fn holds_type_with_mapper(&self, ty: Type) -> bool {
+        let fields =
+            self.unit.types.record(ty).filter(|record| !record.is_union).map(|record| &record.fields);
+        fields.into_iter().flatten().any(|field| {
+            let ty = self.unit.types.innermost_element(field.ty);
+            self.find_mapper(None, ty).is_some() || self.holds_type_with_mapper(ty)
+        })
+    }
+
+    /// The variable and the maps for a struct that has no mapper, if it holds a member that has.
+    fn mapper_of_members(&mut self, ty: Type, span: Span) -> Option<(VariableId, Vec<Map>)> {
+        if self.regions.declarations.mappers.is_empty() || !self.holds_type_with_mapper(ty) {
+            return None;
+        }
+        let (variable, kind) = (self.hidden_variable(ty.unqualified(), None, span), moving(true, true));
+        let (whole, fields) = (self.whole_item(variable, span), self.unit.types.record(ty)?.fields.clone());
+        // A bit-field has no storage of its own, so it moves with all the rest.
+        let moves_whole = fields.iter().any(|field| field.bits.is_some());
+        let mut maps = Vec::from_iter(moves_whole.then(|| Map { item: whole.clone(), kind }));
+        for (index, field) in (0..).zip(fields) {
+            if !self.is_complete(field.ty) {
+                continue;
+            }
+            let base = self.add(ExprKind::Member { base: whole.base, field: index }, field.ty, span);
+            let text = field.name.map_or("a member", |name| self.name(name)).into();
+            let item = Item { base, text, ..whole.clone() };
+            match self.apply_mapper(&item, kind, None) {
+                Some(parts) => maps.extend(parts),
+                None => maps.extend((!moves_whole).then_some(Map { item, kind })),
+            }
+        }
+        Some((variable, maps))
     }
 }
