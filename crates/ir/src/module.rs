@@ -300,6 +300,10 @@ impl Module {
         })
     }
 
+    pub fn signatures(&self) -> impl Iterator<Item = &Signature> {
+        self.signatures.values()
+    }
+
     pub fn signature(&mut self, signature: Signature) -> SignatureId {
         let signatures = &mut self.signatures;
         *self.interned_signatures.entry(signature).or_insert_with_key(|key| signatures.push(key.clone()))

@@ -43,6 +43,16 @@ struct Exporter<'a> {
     debug: Option<debug::Debug<'a>>,
     /// The attributes that every defined function has.
     common_attributes: Vec<LLVMAttributeRef>,
+    /// The alignment that each dynamic allocation leaves the stack with.
+    stack_align: u32,
+}
+
+/// LLVM takes the stack to be aligned for a call's arguments, but aligns it only on entry and for what it
+/// allocates. Inlining may bring any call after any allocation.
+fn argument_align(ir: &ir::Module) -> u32 {
+    let parameters = ir.signatures().flat_map(|signature| &signature.parameters);
+    let on_stack = parameters.filter(|parameter| parameter.passing == ir::Passing::Stack);
+    on_stack.filter_map(|parameter| Some(parameter.layout.as_ref()?.align)).fold(1, u32::max)
 }
 
 /// With `sources`, it adds debug information.
@@ -66,6 +76,7 @@ pub fn export(
         metadata: metadata::Cache::new(unit.context, ir),
         debug: sources.map(|sources| debug::Debug::new(ir, sources, unit, options)),
         common_attributes: Vec::new(),
+        stack_align: argument_align(ir),
     };
     exporter.common_attributes = exporter.attributes_from_options();
     if !exporter.on_device {

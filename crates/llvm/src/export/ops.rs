@@ -23,7 +23,7 @@ impl Function<'_, '_> {
                 OpKind::DynamicAlloca { size, align } => {
                     let slot =
                         LLVMBuildArrayAlloca(builder, exporter.ty(Type::I8), self.value(size), UNNAMED);
-                    LLVMSetAlignment(slot, align.max(1));
+                    LLVMSetAlignment(slot, align.max(exporter.stack_align));
                     slot
                 }
                 OpKind::ThreadLocal { symbol } => self.call_intrinsic(
