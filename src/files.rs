@@ -6,6 +6,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use crate::Result;
+use crate::unfinished::Unfinished;
 
 pub fn is_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -32,10 +33,12 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         if !is_replaceable(path) {
             return fs::write(path, bytes);
         }
-        let mut file = tempfile::Builder::new()
-            .prefix(".pragmacc-")
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(path.parent().unwrap_or(path))?;
+        let (_unfinished, mut file) = Unfinished::create(|| {
+            tempfile::Builder::new()
+                .prefix(".pragmacc-")
+                .permissions(Permissions::from_mode(0o666))
+                .tempfile_in(path.parent().unwrap_or(path))
+        })?;
         file.write_all(bytes)?;
         file.persist(path).map(drop).map_err(|failure| failure.error)
     };
@@ -46,13 +49,22 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     }
 }
 
-/// Removes what an earlier run left, so that it is not taken for the result of a failed one.
-pub fn discard(path: &Path) {
+fn is_disposable(path: &Path) -> bool {
     // `-o` before the wrong word is an easy slip, and a failed run must not cost the user a source file.
     let is_source = path.extension().is_some_and(|extension| extension == "c" || extension == "h");
-    if is_replaceable(path) && !is_source {
+    is_replaceable(path) && !is_source
+}
+
+/// Removes what an earlier run left, so that it is not taken for the result of a failed one.
+pub fn discard(path: &Path) {
+    if is_disposable(path) {
         let _ = fs::remove_file(path);
     }
+}
+
+/// Covers the time in which another program writes `path`.
+pub fn discard_if_interrupted(path: &Path) -> Option<Unfinished> {
+    is_disposable(path).then(|| Unfinished::new(path))
 }
 
 pub fn is_same(first: &Path, second: &Path) -> bool {

@@ -81,12 +81,13 @@ pub fn assemble(options: &Options, source: &Path, language: Language, object: &P
     command.args(options.backend.debug.then_some("-g"));
     options.preprocess.user_dirs.iter().for_each(|path| _ = command.arg("-I").arg(path));
     let step = if options.goal <= Goal::Preprocess { "-E" } else { "-c" };
+    let _unfinished = files::discard_if_interrupted(object);
     run(options, command.args(&options.assembler_flags).arg(step).arg(source).arg("-o").arg(object))
 }
 
 /// Makes one object of several, in which the symbols `locals` are local.
 pub fn join_objects(objects: &[Vec<u8>], locals: &[String]) -> std::io::Result<Vec<u8>> {
-    let scratch = tempfile::Builder::new().prefix("pragmacc-").tempdir()?;
+    let (_unfinished, scratch) = crate::unfinished::directory()?;
     let run = |program: &str, arguments: &str| {
         let status = Command::new(program).args(arguments.split(' ')).current_dir(&scratch).status()?;
         if status.success() { Ok(()) } else { Err(std::io::Error::other(format!("'{program}' failed"))) }
@@ -124,6 +125,7 @@ pub fn link(options: &Options, arguments: &[OsString], scratch: &Path, output: &
         // Atomic operations on wide objects are calls.
         command.args(["-Wl,--push-state,--as-needed", "-latomic", "-Wl,--pop-state"]);
     }
+    let _unfinished = files::discard_if_interrupted(output);
     run(options, &mut command)
 }
 

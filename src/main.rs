@@ -7,6 +7,7 @@ mod flags;
 mod host;
 mod options;
 mod steps;
+mod unfinished;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -133,8 +133,8 @@ fn translate(options: &Options, source: &Path, language: Language, output: &Path
 }
 
 fn build_and_link(options: &Options, output: &Path) -> Result<()> {
-    let scratch = tempfile::Builder::new().prefix("pragmacc-").tempdir();
-    let scratch = scratch.map_err(|error| format!("cannot make a temporary directory: {error}"))?;
+    let (_unfinished, scratch) = crate::unfinished::directory()
+        .map_err(|error| format!("cannot make a temporary directory: {error}"))?;
     let mut arguments: Vec<OsString> = Vec::new();
     each(options.inputs.iter().enumerate(), |(index, input)| {
         arguments.push(match input {

@@ -108,6 +108,7 @@ impl Preprocessor<'_> {
                 return self.end_isolated();
             }
             out.push(token);
+            self.check_length(out.len(), token.span);
         }
     }
 
@@ -148,6 +149,7 @@ impl Preprocessor<'_> {
                 None => self.fatal(name.span, "macro expansion produces too much text"),
             }
         }
+        self.count_expansion(call.tokens.len() + (definition.end - definition.body) as usize, name.span);
         self.recycle(call.tokens);
         self.inherited_spacing = name.flags & SPACING;
         true
@@ -258,6 +260,7 @@ impl Preprocessor<'_> {
         let mut space = 0;
         while let Some(at) = items.next() {
             let item = relocate(self.macros.tokens[at], call.delta);
+            self.check_length(out.len() + self.pending.len(), item.span);
             let mut start = out.len();
             match item.kind {
                 TokenKind::Parameter => {
@@ -288,6 +291,9 @@ impl Preprocessor<'_> {
                     }
                 }
                 _ => out.push(Token { flags: item.flags & !PASTE_NEXT, ..item }),
+            }
+            if self.stopped {
+                return out.clear();
             }
             if item.has(STRINGIFY) {
                 let string = self.stringify(&out[start..], item.span);
@@ -332,7 +338,7 @@ impl Preprocessor<'_> {
             text.pop();
         }
         text.push(b'"');
-        if !self.spellings.has_room_for(text.len()) {
+        if text.len() > 1 << 24 || !self.spellings.has_room_for(text.len()) {
             self.fatal(span, "macro expansion produces too much text");
             text = b"\"\"".to_vec();
         }

@@ -13,7 +13,7 @@ use crate::search::{Found, HeaderId, Start};
 use crate::state::Preprocessor;
 use crate::token::{Token, TokenKind};
 
-const DEPTH_LIMIT: usize = 200;
+const DEPTH_LIMIT: usize = 1024;
 
 pub(crate) struct OpenFile {
     pub(crate) id: FileId,

@@ -4,6 +4,7 @@
 //! of 16-byte tokens, so the parser can look ahead or go back at no cost. The pragmas that the parser needs
 //! stay in that vector, between an opening token and [`TokenKind::PragmaEnd`].
 
+mod budget;
 mod condition;
 mod define;
 mod directive;

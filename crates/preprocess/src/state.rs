@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use source::{Diagnostic, Diagnostics, SourceMap, Span, Symbol};
 
+use crate::budget::Usage;
 use crate::define::{MacroId, Macros};
 use crate::directive::Conditional;
 use crate::include::OpenFile;
@@ -47,6 +48,7 @@ pub(crate) struct Preprocessor<'a> {
     pub(crate) nesting: u32,
     /// How many tokens the macro calls whose arguments are being expanded hold.
     pub(crate) held_tokens: usize,
+    pub(crate) usage: Usage,
 
     pub(crate) main_file_name: String,
     pub(crate) counter: u64,
@@ -89,6 +91,7 @@ impl<'a> Preprocessor<'a> {
             inherited_spacing: 0,
             nesting: 0,
             held_tokens: 0,
+            usage: Usage::default(),
             main_file_name: String::new(),
             counter: 0,
             pushed_macros: HashMap::new(),
@@ -129,6 +132,7 @@ impl<'a> Preprocessor<'a> {
             let token = self.next_expanded();
             if token.kind != TokenKind::End {
                 out.push(token);
+                self.count_output(token.span);
                 continue;
             }
             self.leave_file();
