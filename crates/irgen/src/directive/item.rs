@@ -2,7 +2,7 @@
 
 use ast::directive::Item;
 use ast::{Type, TypeKind};
-use ir::{BinaryOp, CastKind, Value};
+use ir::{BinaryOp, CastKind, OpKind, Value};
 
 use crate::function::Emitter;
 use crate::place::{Address, Place};
@@ -61,6 +61,18 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// A slot that holds an address in `storage`. Lanes that each have their own storage each have their own slot.
+    fn spill_beside(&mut self, storage: Address, address: Value) -> Value {
+        let per_lane = matches!(
+            self.b.body.defining_op(storage.pointer),
+            Some(OpKind::Alloca { per_lane: true, .. } | OpKind::Allocate { per_lane: true, .. })
+        );
+        let slot = self.b.at_entry(OpKind::Alloca { size: 8, align: 8, per_lane }, &[ir::Type::PTR]);
+        let slot = self.b.body.ops[slot].result();
+        self.b.store_aligned(address, slot);
+        slot
+    }
+
     /// Makes the item's variable refer to a copy of `extent` at `storage`.
     pub(super) fn bind_copy(&mut self, item: &Item, extent: Extent, storage: Address) {
         let base = if self.b.body.constant(extent.offset) == Some(0) {
@@ -70,7 +82,7 @@ impl Emitter<'_, '_> {
             let address = self.b.cast(CastKind::PointerToInt, storage.pointer, ir::Type::I64);
             let address = self.b.binary(BinaryOp::Sub, address, extent.offset);
             // An optimiser that saw where it came from would find the subscripts out of the copy's bounds.
-            let slot = self.b.spill(address);
+            let slot = self.spill_beside(storage, address);
             let address =
                 self.b.load(ir::Type::I64, slot, ir::Access { volatile: true, ..ir::Access::aligned(8) });
             Address::new(
@@ -78,8 +90,11 @@ impl Emitter<'_, '_> {
                 self.generator.align(extent.element),
             )
         };
-        let address =
-            if extent.pointer.is_some() { Address::new(self.b.spill(base.pointer), 8) } else { base };
+        let address = if extent.pointer.is_some() {
+            Address::new(self.spill_beside(storage, base.pointer), 8)
+        } else {
+            base
+        };
         self.bind(item.variable, address);
     }
 }

@@ -171,7 +171,7 @@ impl<'s, 'h> Emitter<'s, 'h> {
     fn memory(&mut self, op: OpId, mut kind: OpKind) {
         use OpKind::*;
         let is_own = match &kind {
-            Load { access, .. } => access.is_plain(),
+            Load { address, access } => access.is_plain() || self.is_thread_slot(*address),
             Store { address: to, .. } | Copy { to, .. } | Fill { to, .. } => self.is_thread_slot(*to),
             _ => false,
         };
