@@ -33,6 +33,7 @@ pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
     let rounds: usize = arguments.opt_value_from_str("--rounds")?.unwrap_or(7);
     ensure!(rounds > 0 && !gcc.is_empty() && !clang.is_empty(), crate::USAGE);
     let large: Option<PathBuf> = arguments.opt_value_from_str("--source")?;
+    let llvm: Option<PathBuf> = arguments.opt_value_from_str("--llvm-source")?;
     let names = arguments.finish();
     let compilers = [vec![ours], gcc, clang];
     for (name, compiler) in NAMES.iter().zip(&compilers) {
@@ -44,7 +45,8 @@ pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
     let mut programs = c_files(&root().join("benches"))?;
     programs.retain(|path| path.file_stem().is_some_and(is_wanted));
     let times_compiling = is_wanted("compile".as_ref());
-    ensure!(times_compiling || !programs.is_empty(), "no such program in benches/");
+    let times_tablegen = is_wanted("tablegen".as_ref());
+    ensure!(times_compiling || times_tablegen || !programs.is_empty(), "no such program in benches/");
     for program in programs {
         compare(&program, &compilers, rounds).with_context(|| program.display().to_string())?;
     }
@@ -58,6 +60,9 @@ pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
         if let Some(source) = large {
             time_compiling(&source, &["-fsyntax-only", "-O0 -c", "-O2 -c"], &compilers, rounds)?;
         }
+    }
+    if times_tablegen {
+        crate::tablegen::run(compilers[0][0].as_ref(), llvm.as_deref(), rounds)?;
     }
     Ok(())
 }
@@ -86,7 +91,7 @@ fn measure(executable: &Path) -> Result<Vec<Measurement>> {
     output_of(&mut Command::new(executable))?.lines().map(parse).collect()
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<_> = values.collect();
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]

@@ -2,13 +2,14 @@
 
 mod bench;
 mod gpu_pack;
+mod tablegen;
 mod tools;
 
 use anyhow::{Result, bail};
 
 const USAGE: &str =
     "usage: cargo xtask bench [--pragmacc PATH] [--gcc COMMAND] [--clang COMMAND] [--rounds N]
-                         [--source FILE] [NAME...]
+                         [--source FILE] [--llvm-source DIR] [NAME...]
        cargo xtask gpu-pack [--pragmacc PATH]";
 
 fn main() -> Result<()> {

@@ -1,6 +1,7 @@
 //! The finished records, as a back end sees them.
 
-use std::fmt;
+use std::sync::Arc;
+use std::{fmt, io};
 
 use source::{Diagnostic, Span};
 
@@ -8,8 +9,8 @@ use crate::record::RecordId;
 use crate::store::Store;
 use crate::value::{Node, ValueId};
 
-/// Every class and def of an evaluated file. It displays as `--print-records` does.
-pub struct Records(pub(crate) Store);
+/// Every class and def of an evaluated file.
+pub struct Records(pub(crate) Arc<Store>);
 
 /// A class or a def.
 #[derive(Clone, Copy)]
@@ -27,21 +28,41 @@ pub struct Value<'a> {
 
 /// A dag's operator and arguments, each with its `$name` if it has one.
 pub struct Dag<'a> {
+    /// What stands first in the parentheses.
     pub operator: (Value<'a>, Option<&'a str>),
+    /// What follows it.
     pub arguments: Vec<(Value<'a>, Option<&'a str>)>,
 }
 
 /// A Rust type that values can be read as. `Option<T>` reads `?` as `None`.
 pub trait FromValue<'a>: Sized {
+    /// `None` if the value is of another type, or out of range.
     fn from_value(value: Value<'a>) -> Option<Self>;
 }
 
 impl Records {
+    /// The def of this name.
     pub fn def(&self, name: &str) -> Option<Record<'_>> {
         let id = *self.0.defs.get(&self.0.find_string(name, false)?)?;
         Some(Record { store: &self.0, id })
     }
 
+    /// Every def, in the order of [`derived_from`](Self::derived_from).
+    pub fn defs(&self) -> Vec<Record<'_>> {
+        self.0.defs_where(|_| true).into_iter().map(|id| Record { store: &self.0, id }).collect()
+    }
+
+    /// The paths of the included files, sorted, each once.
+    pub fn includes(&self) -> impl Iterator<Item = &str> {
+        self.0.includes.iter().map(String::as_str)
+    }
+
+    /// Writes every class and def as `--print-records` does.
+    pub fn write_records(&self, sink: &mut dyn io::Write) -> io::Result<()> {
+        self.0.write_records(sink)
+    }
+
+    /// The class of this name. Its fields may still mention its template arguments.
     pub fn class(&self, name: &str) -> Option<Record<'_>> {
         let id = *self.0.classes.get(&self.0.find_string(name, false)?)?;
         Some(Record { store: &self.0, id })
@@ -54,13 +75,8 @@ impl Records {
     }
 }
 
-impl fmt::Display for Records {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
 impl<'a> Record<'a> {
+    /// The name, which for an anonymous def is `anonymous_N`.
     pub fn name(self) -> &'a str {
         self.store.text(self.store[self.id].name)
     }
@@ -70,11 +86,20 @@ impl<'a> Record<'a> {
         self.store[self.id].span
     }
 
+    /// The classes that the record derives from at any depth, each after its own superclasses.
+    pub fn superclasses(self) -> Vec<Record<'a>> {
+        let mut classes = Vec::new();
+        self.store.superclasses(self.id, &mut classes);
+        classes.into_iter().map(|id| Record { id, ..self }).collect()
+    }
+
+    /// Whether the record derives from the class, at any depth.
     pub fn is_a(self, class: &str) -> bool {
         let class = self.store.find_string(class, false).and_then(|name| self.store.classes.get(&name));
         class.is_some_and(|&class| self.store.derives(self.id, class))
     }
 
+    /// Each field's name and value, in the order of declaration.
     pub fn fields(self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
         let store = self.store;
         store[self.id]
@@ -92,6 +117,13 @@ impl<'a> Record<'a> {
             id: found.ok_or_else(|| fail(format!("has no field '{field}'")))?.value,
         };
         T::from_value(value).ok_or_else(|| fail(format!("has an unexpected value in '{field}': {value}")))
+    }
+}
+
+impl<'a> Value<'a> {
+    /// The value as a `T`, if it is one.
+    pub fn get<T: FromValue<'a>>(self) -> Option<T> {
+        T::from_value(self)
     }
 }
 
@@ -121,11 +153,26 @@ impl<'a> FromValue<'a> for Value<'a> {
     }
 }
 
-impl FromValue<'_> for i64 {
-    fn from_value(value: Value) -> Option<Self> {
-        value.store.as_int(value.id)
-    }
+/// An `int` or a `bit` as it is, and known `bits` as an unsigned number.
+fn number(Value { store, id }: Value) -> Option<i128> {
+    let Node::Bits(bits) = store.node(id) else { return store.as_int(id).map(i128::from) };
+    store[bits]
+        .iter()
+        .rev()
+        .try_fold(0i128, |sum, &bit| Some(sum.checked_mul(2)? + i128::from(store.as_int(bit)?)))
 }
+
+macro_rules! integers {
+    ($($integer:ty)*) => {$(
+        impl FromValue<'_> for $integer {
+            fn from_value(value: Value) -> Option<Self> {
+                number(value)?.try_into().ok()
+            }
+        }
+    )*};
+}
+
+integers!(i8 i16 i32 i64 i128 u8 u16 u32 u64 usize);
 
 impl FromValue<'_> for bool {
     fn from_value(value: Value) -> Option<Self> {

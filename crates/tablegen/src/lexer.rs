@@ -324,6 +324,7 @@ impl Lexer<'_> {
             return cursor.fail(start, "the included files are too large");
         }
         let file = self.map.add_included_file(&path.to_string_lossy(), bytes, cursor.span_from(start), false);
+        self.store.includes.insert(path.to_string_lossy().into_owned());
         self.depth += 1;
         self.file(file)?;
         self.depth -= 1;

@@ -1,6 +1,9 @@
 //! The text of types, values and records, as `--print-records` shows them.
 
 use std::fmt::{self, Display, Formatter};
+use std::io::{self, Write};
+
+use hashbrown::HashMap;
 
 use crate::record::{Field, RecordId};
 use crate::store::Store;
@@ -138,38 +141,94 @@ impl Display for Shown<'_, &Field> {
 
 impl Display for Shown<'_, RecordId> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let (store, record) = (self.0, &self.0[self.1]);
-        store.unquoted(record.name).fmt(f)?;
-        if !record.parameters.is_empty() {
-            f.write_str("<")?;
-            commas(f, &record.parameters, |f, parameter| store.show(parameter).fmt(f))?;
-            f.write_str(">")?;
-        }
-        f.write_str(if record.parents.is_empty() { " {" } else { " {\t//" })?;
-        let mut classes = Vec::new();
-        store.superclasses(self.1, &mut classes);
-        for class in classes {
-            write!(f, " {}", store.text(store[class].name))?;
-        }
-        f.write_str("\n")?;
-        for open in [true, false] {
-            for field in record.fields.iter().filter(|field| field.may_stay_open == open) {
-                writeln!(f, "  {};", store.show(field))?;
-            }
-        }
+        let store = self.0;
+        store.heading(self.1).fmt(f)?;
+        store.printed_fields(self.1).try_for_each(|field| writeln!(f, "  {};", store.show(field)))?;
         f.write_str("}\n")
     }
 }
 
-impl Display for Store {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+/// The text of fields written lately. Most of a def's fields are the same in many other defs.
+pub(crate) struct FieldTexts(Vec<(Option<Field>, Vec<u8>)>);
+
+impl FieldTexts {
+    const SLOT_BITS: u32 = 13;
+    const LONGEST: usize = 512;
+
+    pub fn new() -> Self {
+        Self(vec![Default::default(); 1 << Self::SLOT_BITS])
+    }
+
+    /// Appends what `write` gives, or gave, for `field`.
+    pub fn append(
+        &mut self,
+        out: &mut Vec<u8>,
+        field: Field,
+        write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let hash =
+            (u64::from(field.name.0) << 32 | u64::from(field.value.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let (known, text) = &mut self.0[(hash >> (64 - Self::SLOT_BITS)) as usize];
+        if *known == Some(field) {
+            return out.write_all(text);
+        }
+        let start = out.len();
+        write(out)?;
+        if out.len() - start <= Self::LONGEST {
+            *known = Some(field);
+            out[start..].clone_into(text);
+        }
+        Ok(())
+    }
+}
+
+impl Store {
+    /// The first line of a record.
+    fn heading(&self, id: RecordId) -> impl Display {
+        fmt::from_fn(move |f| {
+            let record = &self[id];
+            self.unquoted(record.name).fmt(f)?;
+            if !record.parameters.is_empty() {
+                f.write_str("<")?;
+                commas(f, &record.parameters, |f, parameter| self.show(parameter).fmt(f))?;
+                f.write_str(">")?;
+            }
+            f.write_str(if record.parents.is_empty() { " {" } else { " {\t//" })?;
+            let mut classes = Vec::new();
+            self.superclasses(id, &mut classes);
+            for class in classes {
+                f.write_str(" ")?;
+                f.write_str(self.text(self[class].name))?;
+            }
+            f.write_str("\n")
+        })
+    }
+
+    /// Those declared with `field` come first.
+    fn printed_fields(&self, record: RecordId) -> impl Iterator<Item = &Field> {
+        let fields = self[record].fields.iter();
+        fields.clone().filter(|field| field.may_stay_open).chain(fields.filter(|field| !field.may_stay_open))
+    }
+
+    /// The records of `table` in the order of their names' bytes.
+    pub fn by_name(&self, table: &HashMap<ValueId, RecordId>) -> Vec<RecordId> {
+        let mut records: Vec<_> = table.iter().map(|(&name, &record)| (self.text(name), record)).collect();
+        records.sort_unstable_by_key(|&(name, _)| name);
+        records.into_iter().map(|(_, record)| record).collect()
+    }
+
+    pub fn write_records(&self, sink: &mut dyn Write) -> io::Result<()> {
+        let (mut texts, mut out) = (FieldTexts::new(), Vec::new());
         for (title, keyword, table) in [("Classes", "class", &self.classes), ("Defs", "def", &self.defs)] {
-            writeln!(f, "------------- {title} -----------------")?;
-            let mut records: Vec<_> =
-                table.iter().map(|(&name, &record)| (self.text(name), record)).collect();
-            records.sort_unstable_by_key(|&(name, _)| name);
-            for (_, record) in records {
-                write!(f, "{keyword} {}", self.show(record))?;
+            writeln!(sink, "------------- {title} -----------------")?;
+            for record in self.by_name(table) {
+                out.clear();
+                write!(out, "{keyword} {}", self.heading(record))?;
+                for field in self.printed_fields(record) {
+                    texts.append(&mut out, *field, |out| writeln!(out, "  {};", self.show(field)))?;
+                }
+                out.extend(b"}\n");
+                sink.write_all(&out)?;
             }
         }
         Ok(())

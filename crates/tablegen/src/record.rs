@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use source::Span;
 
+use crate::eval::Origin;
 use crate::store::Store;
 use crate::types::TypeId;
 use crate::value::ValueId;
@@ -18,7 +19,7 @@ pub(crate) enum RecordKind {
     Multiclass,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Field {
     pub name: ValueId,
     pub ty: TypeId,
@@ -33,6 +34,8 @@ pub(crate) struct Check {
     pub span: Span,
     pub condition: Option<ValueId>,
     pub message: ValueId,
+    /// The expansions that made a check which is outside any record.
+    pub origin: Origin,
 }
 
 #[derive(Clone)]
@@ -49,12 +52,15 @@ pub(crate) struct RecordData {
     /// How many superclasses there are at any depth, with repeats.
     pub ancestors: usize,
     pub checks: Vec<Check>,
+    pub origin: Origin,
+    /// The `Node::Def`, once it is needed.
+    pub value: Option<ValueId>,
 }
 
 impl RecordData {
     pub fn new(name: ValueId, kind: RecordKind, span: Span) -> Self {
-        let (parameters, fields, parents, checks) = Default::default();
-        Self { name, kind, span, parameters, fields, parents, ancestors: 0, checks }
+        let (parameters, fields, parents, checks, origin) = Default::default();
+        Self { name, kind, span, parameters, fields, parents, ancestors: 0, checks, origin, value: None }
     }
 
     pub fn position(&self, name: ValueId) -> Option<usize> {
@@ -99,8 +105,12 @@ impl Store {
     /// The finished defs that `keep` accepts, by name with runs of digits compared as numbers.
     pub fn defs_where(&self, keep: impl Fn(RecordId) -> bool) -> Vec<RecordId> {
         let mut defs: Vec<_> = self.defs.values().copied().filter(|&def| keep(def)).collect();
-        defs.sort_by(|&a, &b| natural_order(self.text(self[a].name), self.text(self[b].name)));
+        self.sort_defs(&mut defs);
         defs
+    }
+
+    pub fn sort_defs(&self, defs: &mut [RecordId]) {
+        defs.sort_by(|&a, &b| natural_order(self.text(self[a].name), self.text(self[b].name)));
     }
 }
 

@@ -1,16 +1,19 @@
 //! The arena that owns every type, value and record, and interns the first two.
 
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use smallvec::SmallVec;
 
+use crate::eval::Link;
 use crate::record::{RecordData, RecordId};
 use crate::types::{Type, TypeId, Types};
 use crate::value::{Items, Node, Op, ValueId};
 
 pub(crate) type Values = SmallVec<[ValueId; 8]>;
+pub(crate) type Bits = SmallVec<[ValueId; 64]>;
 
 /// What is worked out once about a node, so that resolving never walks a finished value.
 #[derive(Clone, Copy)]
@@ -18,13 +21,25 @@ struct Facts {
     ty: TypeId,
     depth: u16,
     concrete: bool,
+    /// The `name_bit` of every variable in the node, bound or free.
+    names: u64,
 }
 
+/// A name's place in a 64-bit summary of a set of names, which may hold too many but never too few.
+pub(crate) fn name_bit(name: ValueId) -> u64 {
+    1 << (name.0 % 64)
+}
+
+#[derive(Default)]
 pub(crate) struct Store {
     pub types: Types,
     pub records: Vec<RecordData>,
     pub classes: HashMap<ValueId, RecordId>,
     pub defs: HashMap<ValueId, RecordId>,
+    /// What origins are made of.
+    pub links: Vec<Link>,
+    /// The paths of the included files.
+    pub includes: BTreeSet<String>,
     nodes: Vec<Node>,
     facts: Vec<Facts>,
     text: String,
@@ -32,8 +47,11 @@ pub(crate) struct Store {
     hasher: DefaultHashBuilder,
     node_ids: HashTable<(ValueId, u32)>,
     string_ids: HashTable<(ValueId, u32)>,
-    runs: HashTable<(Items, u32)>,
+    /// The nodes of the numbers from 0 up.
+    small_ints: Vec<ValueId>,
 }
+
+const SMALL_INTS: i64 = 256;
 
 /// The tables keep 32 bits of each hash, so that growing them reads no node.
 fn spread(hash: u32) -> u64 {
@@ -42,27 +60,12 @@ fn spread(hash: u32) -> u64 {
 
 impl Store {
     pub fn new() -> Self {
-        let (records, classes, defs, nodes, facts, text, pool, hasher, node_ids, string_ids, runs) =
-            Default::default();
-        let types = Types::new();
-        let mut store = Self {
-            types,
-            records,
-            classes,
-            defs,
-            nodes,
-            facts,
-            text,
-            pool,
-            hasher,
-            node_ids,
-            string_ids,
-            runs,
-        };
+        let mut store = Self::default();
         for node in [Node::Unset, Node::Bit(false), Node::Bit(true)] {
             store.intern(node);
         }
         store.string("NAME");
+        store.small_ints = (0..SMALL_INTS).map(|number| store.push(Node::Int(number))).collect();
         store
     }
 
@@ -79,15 +82,24 @@ impl Store {
         self.facts[value.0 as usize].concrete
     }
 
+    pub fn names_in(&self, value: ValueId) -> u64 {
+        self.facts[value.0 as usize].names
+    }
+
     pub fn depth(&self, value: ValueId) -> usize {
         self.facts[value.0 as usize].depth.into()
     }
 
     /// The bytes that values take, which the evaluator bounds.
     pub fn size(&self) -> usize {
-        self.text.len() + 4 * self.pool.len() + 32 * self.nodes.len() + 128 * self.records.len()
+        self.text.len()
+            + 4 * self.pool.len()
+            + 32 * self.nodes.len()
+            + 32 * self.links.len()
+            + 128 * self.records.len()
     }
 
+    /// For a node without items. Numbers and defs have `int` and `def`.
     pub fn intern(&mut self, node: Node) -> ValueId {
         let hash = self.hasher.hash_one(node) as u32;
         let same = |&(id, other): &(ValueId, u32)| other == hash && self.nodes[id.0 as usize] == node;
@@ -100,15 +112,15 @@ impl Store {
     }
 
     fn push(&mut self, node: Node) -> ValueId {
-        let leaf = |ty, concrete| Facts { ty, depth: 0, concrete };
+        let leaf = |ty, concrete| Facts { ty, depth: 0, concrete, names: 0 };
         let facts = match node {
             Node::Unset => leaf(TypeId::NONE, true),
             Node::Bit(_) => leaf(TypeId::BIT, true),
             Node::Int(_) => leaf(TypeId::INT, true),
             Node::String { .. } => leaf(TypeId::STRING, true),
-            Node::AnonymousName(_) => leaf(TypeId::STRING, false),
+            Node::AnonymousName(_) => Facts { names: !0, ..leaf(TypeId::STRING, false) },
             Node::Def(record) => leaf(self.type_of_record(record), true),
-            Node::Var(_, ty) => leaf(ty, false),
+            Node::Var(name, ty) => Facts { names: name_bit(name), ..leaf(ty, false) },
             Node::Bits(items) => {
                 let ty = self.types.bits(items.len());
                 self.facts_over(&self[items], ty, true)
@@ -121,6 +133,12 @@ impl Store {
             Node::BitOf(value, _) => self.facts_over(&[value], TypeId::BIT, false),
             Node::FieldOf(value, _, ty) => self.facts_over(&[value], ty, false),
             Node::Op(Op::Isa | Op::Exists, items, _) => self.facts_over(&self[items], TypeId::INT, false),
+            // Any substitution folds these, whichever variables it has.
+            Node::Op(op @ (Op::And | Op::Or), items, ty)
+                if self.as_int(self[items][0]) == Some(if op == Op::And { 0 } else { -1 }) =>
+            {
+                Facts { names: !0, ..self.facts_over(&self[items], ty, false) }
+            }
             Node::Instance(_, items, ty) | Node::Op(_, items, ty) => self.facts_over(&self[items], ty, false),
         };
         self.nodes.push(node);
@@ -129,24 +147,39 @@ impl Store {
     }
 
     fn facts_over(&self, children: &[ValueId], ty: TypeId, is_container: bool) -> Facts {
-        let mut facts = Facts { ty, depth: 1, concrete: is_container };
+        let mut facts = Facts { ty, depth: 1, concrete: is_container, names: 0 };
         for child in children {
             let child = self.facts[child.0 as usize];
             facts.depth = facts.depth.max(child.depth.saturating_add(1));
             facts.concrete &= child.concrete;
+            facts.names |= child.names;
         }
         facts
     }
 
-    pub fn items(&mut self, values: &[ValueId]) -> Items {
-        let hash = self.hasher.hash_one(values) as u32;
-        let same = |&(items, other): &(Items, u32)| other == hash && self[items] == *values;
-        if let Some(&(items, _)) = self.runs.find(spread(hash), same) {
-            return items;
+    /// The node that `make` builds around `values`.
+    #[inline]
+    fn compound(&mut self, values: &[ValueId], make: impl Fn(Items) -> Node) -> ValueId {
+        let hash = self.hasher.hash_one((make(Items { start: 0, len: 0 }), values)) as u32;
+        let same = |&(id, other): &(ValueId, u32)| {
+            other == hash
+                && self
+                    .node(id)
+                    .items()
+                    .is_some_and(|items| self.node(id) == make(items) && self[items] == *values)
+        };
+        if let Some(&(id, _)) = self.node_ids.find(spread(hash), same) {
+            return id;
         }
+        let items = self.items(values);
+        let id = self.push(make(items));
+        self.node_ids.insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
+        id
+    }
+
+    pub fn items(&mut self, values: &[ValueId]) -> Items {
         let items = Items { start: self.pool.len() as u32, len: values.len() as u32 };
         self.pool.extend_from_slice(values);
-        self.runs.insert_unique(spread(hash), (items, hash), |&(_, hash)| spread(hash));
         items
     }
 
@@ -180,17 +213,28 @@ impl Store {
     }
 
     pub fn int(&mut self, value: i64) -> ValueId {
-        self.intern(Node::Int(value))
+        let small = usize::try_from(value).ok().and_then(|index| self.small_ints.get(index).copied());
+        small.unwrap_or_else(|| self.intern(Node::Int(value)))
+    }
+
+    /// The record as a value.
+    pub fn def(&mut self, record: RecordId) -> ValueId {
+        let value = self[record].value.unwrap_or_else(|| self.push(Node::Def(record)));
+        self[record].value = Some(value);
+        value
+    }
+
+    /// `Class<arguments>` as a node, not evaluated.
+    pub fn instance(&mut self, class: RecordId, arguments: &[ValueId], ty: TypeId) -> ValueId {
+        self.compound(arguments, |items| Node::Instance(class, items, ty))
     }
 
     pub fn bits(&mut self, bits: &[ValueId]) -> ValueId {
-        let items = self.items(bits);
-        self.intern(Node::Bits(items))
+        self.compound(bits, Node::Bits)
     }
 
     pub fn list(&mut self, values: &[ValueId], element: TypeId) -> ValueId {
-        let items = self.items(values);
-        self.intern(Node::List(items, element))
+        self.compound(values, |items| Node::List(items, element))
     }
 
     pub fn int_list(&mut self, values: impl IntoIterator<Item = i64>) -> ValueId {
@@ -199,14 +243,12 @@ impl Store {
     }
 
     pub fn dag(&mut self, pairs: &[ValueId]) -> ValueId {
-        let items = self.items(pairs);
-        self.intern(Node::Dag(items))
+        self.compound(pairs, Node::Dag)
     }
 
     /// The operator as a node, not evaluated.
     pub fn pending(&mut self, op: Op, operands: &[ValueId], ty: TypeId) -> ValueId {
-        let items = self.items(operands);
-        self.intern(Node::Op(op, items, ty))
+        self.compound(operands, |items| Node::Op(op, items, ty))
     }
 
     pub fn as_str(&self, value: ValueId) -> Option<&str> {
@@ -272,7 +314,8 @@ impl Store {
             (Node::Int(number @ (0 | 1)), Type::Bit) => Some(ValueId::bit(number == 1)),
             (Node::Int(number), &Type::Bits(width)) => {
                 let fits = width >= 64 || number >> width == 0 || (width > 0 && number >> (width - 1) == -1);
-                let bits: Values = (0..width).map(|index| self.bit_of(value, index)).collect();
+                let bits: Bits =
+                    (0..width).map(|index| ValueId::bit(index < 64 && number >> index & 1 == 1)).collect();
                 fits.then(|| self.bits(&bits))
             }
             (Node::List(items, _), &Type::List(element)) => {
@@ -302,7 +345,7 @@ impl Store {
         let value = self.cast(value, ty)?;
         match self.types.width(ty) {
             Some(width) if !matches!(self.node(value), Node::Bits(_)) => {
-                let bits: Values = (0..width as u32).map(|index| self.bit_of(value, index)).collect();
+                let bits: Bits = (0..width as u32).map(|index| self.bit_of(value, index)).collect();
                 Some(self.bits(&bits))
             }
             _ => Some(value),

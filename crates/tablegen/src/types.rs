@@ -38,8 +38,8 @@ pub(crate) struct Types {
     ids: HashMap<Type, TypeId>,
 }
 
-impl Types {
-    pub fn new() -> Self {
+impl Default for Types {
+    fn default() -> Self {
         let mut types = Self { all: Vec::new(), ids: HashMap::new() };
         let any_record = Type::Record(Box::new([]));
         for ty in [Type::None, Type::Bit, Type::Int, Type::String, Type::Dag, any_record] {
@@ -48,7 +48,9 @@ impl Types {
         types.list(TypeId::INT);
         types
     }
+}
 
+impl Types {
     pub fn intern(&mut self, ty: Type) -> TypeId {
         *self.ids.entry(ty).or_insert_with_key(|ty| {
             self.all.push(ty.clone());

@@ -19,7 +19,7 @@ impl ValueId {
     }
 }
 
-/// An interned run of values in the store's pool.
+/// A run of values in the store's pool.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct Items {
     pub start: u32,
@@ -59,6 +59,19 @@ pub(crate) enum Node {
     /// An operator that waits for its operands. The type is the result's, or for `!isa` and
     /// `!exists` the one tested for.
     Op(Op, Items, TypeId),
+}
+
+impl Node {
+    pub fn items(self) -> Option<Items> {
+        match self {
+            Self::Bits(items)
+            | Self::List(items, _)
+            | Self::Dag(items)
+            | Self::Instance(_, items, _)
+            | Self::Op(_, items, _) => Some(items),
+            _ => None,
+        }
+    }
 }
 
 macro_rules! operators {

@@ -44,6 +44,45 @@ fn errors_name_their_place_and_cause() {
 }
 
 #[test]
+fn errors_show_what_led_to_them() {
+    let inherited = "class Base<int n> { int Q = !div(12, n); }
+        class Mid<int m> : Base<m>;
+        multiclass M<int k> { foreach j = [0, 1] in def _#j : Mid<!sub(k, j)>; }
+        foreach i = [5, 1] in defm X#i : M<i>;";
+    let asserted = "class Even<int n> { assert !not(!and(n, 1)), \"odd\"; }
+        multiclass M<int k> { def a { Even E = Even<k>; } }
+        defm X : M<k = 3>;";
+    let inherited_chain = [
+        "in the expression !div(12, !sub(i, 1))",
+        "in field 'Q'",
+        "in class Base, at test.td:1:7",
+        "in class Mid, at test.td:2:15",
+        "in def X1_1, at test.td:3:57",
+        "in the loop with j = 1, at test.td:3:39",
+        "in multiclass M<k = i>, at test.td:4:42",
+        "in the loop with i = 1, at test.td:4:17",
+    ];
+    let asserted_chain = [
+        "in class Even<n = 3>, at test.td:2:48",
+        "in def Xa, at test.td:2:35",
+        "in multiclass M<k = 3>, at test.td:3:18",
+    ];
+    for (text, expected) in [(inherited, &inherited_chain[..]), (asserted, &asserted_chain)] {
+        let error = run(text, &Options::default()).err().unwrap();
+        let chain: Vec<_> = error.lines().filter_map(|line| Some(line.split_once("= note: ")?.1)).collect();
+        assert_eq!(chain, expected);
+    }
+}
+
+#[test]
+fn a_shared_part_is_resolved_once() {
+    let doublings: String = (0..60).map(|n| format!("defvar v{} = !add(v{n}, v{n});", n + 1)).collect();
+    let text = format!("class C<int v0> {{ {doublings} int V = v60; }} def A : C<1>;");
+    let records = run(&text, &Options::default()).unwrap();
+    assert_eq!(records.def("A").unwrap().get::<u64>("V").unwrap(), 1 << 60);
+}
+
+#[test]
 fn a_file_cannot_include_itself() {
     let folder = env!("CARGO_TARGET_TMPDIR");
     let text = "include \"endless.td\"";

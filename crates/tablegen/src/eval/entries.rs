@@ -3,7 +3,7 @@
 use source::Span;
 
 use super::records::Pairs;
-use super::{Bindings, Context, Evaluator};
+use super::{Bindings, Context, Evaluator, Link, Origin, Step, brief};
 use crate::Result;
 use crate::record::{Check, RecordId};
 use crate::value::{Node, Op, ValueId};
@@ -21,6 +21,7 @@ pub(crate) struct Loop {
     pub variable: Option<ValueId>,
     pub list: ValueId,
     pub body: Vec<Entry>,
+    pub origin: Origin,
 }
 
 impl Entry {
@@ -39,12 +40,22 @@ impl Evaluator {
     pub fn run_entry(&mut self, entry: Entry) -> Result<()> {
         match entry {
             Entry::Record(record) => self.finish_def(record),
-            Entry::Loop(body) => self.expand_loop(&body, &mut Pairs::new(), true, None),
+            Entry::Loop(body) => self.consume_loop(body, None),
             Entry::Check(check) => {
-                self.run_check(check);
+                let failure = self.run_check(check);
+                self.failures.extend(failure.map(|error| *error));
                 Ok(())
             }
         }
+    }
+
+    /// Expands a loop that is in no other, and frees its prototypes. `out` is an open multiclass's body.
+    pub fn consume_loop(&mut self, source: Loop, out: Option<&mut Vec<Entry>>) -> Result<()> {
+        self.expand_loop(&source, &mut Pairs::new(), out.is_none(), out)?;
+        Entry::Loop(source).for_each_record(&mut |prototype| {
+            self.store[prototype].fields = Vec::new();
+            Ok(())
+        })
     }
 
     /// Copies `entries` with `pairs` substituted, into `out` or else as finished defs. Unless
@@ -64,12 +75,21 @@ impl Evaluator {
                     continue;
                 }
                 Entry::Check(check) => {
-                    Entry::Check(self.resolve_check(*check, &mut Bindings::new(pairs), Context::default())?)
+                    let origin = self.store.link(Link::Join(check.origin, self.origin));
+                    let check = self.resolve_check(*check, &mut Bindings::new(pairs), Context::default());
+                    Entry::Check(Check { origin, ..check.map_err(|error| self.in_origin(error, origin))? })
                 }
                 Entry::Record(prototype) => {
                     let record = self.store.add_record(self.store[*prototype].clone());
                     let outer = std::mem::replace(&mut self.at, self.store[record].span);
-                    self.resolve_record(record, &mut Bindings::new(pairs), Context::of(Some(record)))?;
+                    self.store[record].origin =
+                        self.store.link(Link::Join(self.store[record].origin, self.origin));
+                    self.within(
+                        |this| {
+                            this.resolve_record(record, &mut Bindings::new(pairs), Context::of(Some(record)))
+                        },
+                        |this, error| this.in_def(error, record),
+                    )?;
                     self.at = outer;
                     Entry::Record(record)
                 }
@@ -83,14 +103,8 @@ impl Evaluator {
         Ok(())
     }
 
-    pub fn expand_loop(
-        &mut self,
-        source: &Loop,
-        pairs: &mut Pairs,
-        is_final: bool,
-        mut out: Option<&mut Vec<Entry>>,
-    ) -> Result<()> {
-        let outer = std::mem::replace(&mut self.at, source.span);
+    /// The list that a loop runs over, as far as it is known.
+    fn loop_list(&mut self, source: &Loop, pairs: &Pairs, is_final: bool) -> Result<ValueId> {
         let mut bindings = Bindings::new(pairs);
         let mut list = self.resolve(source.list, &mut bindings, Context::default())?;
         if let (true, Node::Op(Op::If, operands, ty)) = (is_final, self.store.node(list)) {
@@ -100,25 +114,47 @@ impl Evaluator {
                 self.resolve(operands[0], &mut bindings, Context { is_final, ..Context::default() })?;
             list = self.apply(Op::If, &operands, ty, Context::default())?;
         }
+        if is_final && self.store.as_list(list).is_none() {
+            return self.fail(format!("'{}' could not be fully resolved", brief(self.store.show(list))));
+        }
+        Ok(list)
+    }
+
+    fn expand_loop(
+        &mut self,
+        source: &Loop,
+        pairs: &mut Pairs,
+        is_final: bool,
+        mut out: Option<&mut Vec<Entry>>,
+    ) -> Result<()> {
+        let (outer, around) = (std::mem::replace(&mut self.at, source.span), self.origin);
+        let looped = self.store.link(Link::Looped(around));
+        self.origin = looped;
+        let origin = self.store.link(Link::Join(source.origin, looped));
+        let list = self.loop_list(source, pairs, is_final).map_err(|error| self.in_origin(error, origin))?;
         match (self.store.as_list(list), &mut out) {
             (Some(items), _) => {
                 let depth = pairs.len();
                 for index in 0..items.len() {
-                    pairs.extend(source.variable.map(|variable| (variable, self.store[items][index])));
+                    if let Some(variable) = source.variable {
+                        let (span, value) = (source.span, self.store[items][index]);
+                        pairs.push((variable, value));
+                        self.origin =
+                            self.store.link(Link::Step(Step::Loop { span, variable, value }, looped));
+                    }
                     self.expand(&source.body, pairs, is_final, out.as_deref_mut())?;
                     pairs.truncate(depth);
                 }
             }
-            (None, Some(out)) if !is_final => {
+            (None, out) => {
                 let mut body = Vec::new();
                 self.expand(&source.body, pairs, false, Some(&mut body))?;
-                out.push(Entry::Loop(Loop { list, body, ..*source }));
-            }
-            (None, _) => {
-                return self.fail(format!("'{}' could not be fully resolved", self.store.show(list)));
+                if let Some(out) = out {
+                    out.push(Entry::Loop(Loop { list, body, origin, ..*source }));
+                }
             }
         }
-        self.at = outer;
+        (self.at, self.origin) = (outer, around);
         Ok(())
     }
 }

@@ -219,7 +219,11 @@ impl Evaluator {
             Op::ListRemove => {
                 let unwanted = &store[known!(store.as_list(operands[1]))];
                 let equal = |a, b| self.comparison(Op::Eq, a, b) == Some(ValueId::TRUE);
-                result.extend(items.iter().copied().filter(|&a| !unwanted.iter().any(|&b| equal(a, b))));
+                let is_unwanted = |a| match store.as_def(a) {
+                    Some(_) => unwanted.contains(&a),
+                    None => unwanted.iter().any(|&b| equal(a, b)),
+                };
+                result.extend(items.iter().copied().filter(|&a| !is_unwanted(a)));
             }
             _ => {
                 let Some(inner) = store.types.element(element) else { return Ok(Some(operands[0])) };
@@ -322,7 +326,7 @@ impl Evaluator {
                     None => return self.fail(format!("there is no def named '{}'", self.store.text(value))),
                 },
             };
-            let def = self.store.intern(Node::Def(def));
+            let def = self.store.def(def);
             return self.expect_type(def, to).map(Some);
         }
         Ok(self.store.convert(value, to))
@@ -367,11 +371,15 @@ impl Evaluator {
                 }
                 let (pattern, element) = (self.pattern(operand)?, known!(self.store.types.element(ty)));
                 let (store, classes) = (&self.store, known!(self.store.types.classes(element)));
-                let defs = store.defs_where(|def| {
-                    classes.iter().all(|&class| store.derives(def, class))
-                        && pattern.is_match(store.text(store[def].name))
-                });
-                let defs: Values = defs.into_iter().map(|def| self.store.intern(Node::Def(def))).collect();
+                let (seen, members) = self.members.entry(element).or_default();
+                let fresh = &self.published[std::mem::replace(seen, self.published.len())..];
+                members.extend(
+                    fresh.iter().filter(|&&def| classes.iter().all(|&class| store.derives(def, class))),
+                );
+                let mut defs = members.clone();
+                defs.retain(|&def| pattern.is_match(store.text(store[def].name)));
+                store.sort_defs(&mut defs);
+                let defs: Values = defs.into_iter().map(|def| self.store.def(def)).collect();
                 return Ok(Some(self.store.list(&defs, element)));
             }
         };
@@ -393,10 +401,9 @@ impl Evaluator {
                     self.store.show(record)
                 ));
             }
-            if let Some(field) =
-                self.store[def].field(name).filter(|field| self.store.is_concrete(field.value))
-            {
-                return Ok(field.value);
+            let value = self.position(def, name).map(|index| self.store[def].fields[index].value);
+            if let Some(value) = value.filter(|&value| self.store.is_concrete(value)) {
+                return Ok(value);
             }
         }
         Ok(self.store.intern(Node::FieldOf(record, name, ty)))

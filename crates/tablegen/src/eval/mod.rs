@@ -10,12 +10,14 @@ mod entries;
 mod fold;
 mod records;
 mod resolve;
+mod trace;
 
 use hashbrown::HashMap;
 use source::Span;
 
 pub(crate) use self::entries::{Entry, Loop};
 pub(crate) use self::resolve::{Bindings, Context};
+pub(crate) use self::trace::{Link, Origin, Step, brief};
 use crate::record::RecordId;
 use crate::store::Store;
 use crate::types::TypeId;
@@ -35,6 +37,7 @@ pub(crate) struct Defset {
     pub defs: Vec<ValueId>,
 }
 
+#[derive(Default)]
 pub(crate) struct Evaluator {
     pub store: Store,
     /// Where an error that has no better place is reported.
@@ -46,30 +49,29 @@ pub(crate) struct Evaluator {
     pub failures: Vec<Message>,
     /// The def made for each `Class<…>` node.
     instances: HashMap<ValueId, ValueId>,
+    /// Where each `Class<…>` node that is not a def yet was first written.
+    instance_spans: HashMap<ValueId, Span>,
+    /// The expansions under way.
+    pub origin: Origin,
     /// `Class:NAME` for each class.
     implicit_names: HashMap<RecordId, ValueId>,
     patterns: HashMap<ValueId, regex_lite::Regex>,
+    rebuilt: Vec<Option<resolve::Rebuilt>>,
+    keys_issued: u64,
+    /// The finished defs, oldest first.
+    published: Vec<RecordId>,
+    /// For each class of an `!instances`, how many of `published` were looked at, and which are of it.
+    members: HashMap<TypeId, (usize, Vec<RecordId>)>,
+    /// Where a field with about this name was last found. Related records have theirs in the same places.
+    field_hints: Vec<u32>,
     anonymous_count: u32,
     depth: usize,
 }
 
 impl Evaluator {
     pub fn new(at: Span) -> Self {
-        let (defsets, dumps, failures, instances, implicit_names, patterns, anonymous_count, depth) =
-            Default::default();
-        let store = Store::new();
-        Self {
-            store,
-            at,
-            defsets,
-            dumps,
-            failures,
-            instances,
-            implicit_names,
-            patterns,
-            anonymous_count,
-            depth,
-        }
+        let (rebuilt, field_hints) = (vec![None; resolve::REBUILT_SLOTS], vec![0; records::HINT_SLOTS]);
+        Self { at, store: Store::new(), rebuilt, field_hints, ..Self::default() }
     }
 
     pub fn fail<T>(&self, text: impl Into<String>) -> Result<T> {

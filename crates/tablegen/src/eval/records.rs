@@ -1,13 +1,14 @@
 //! Building records: fields, inheritance, classes used as values, and the last resolution of a def.
 
 use smallvec::SmallVec;
+use source::Span;
 
 use super::resolve::Resolver;
-use super::{Bindings, Context, Evaluator, MAX_DEPTH};
+use super::{Bindings, Context, Evaluator, MAX_DEPTH, brief};
 use crate::record::{Check, Field, RecordData, RecordId, RecordKind};
 use crate::store::Values;
 use crate::types::TypeId;
-use crate::value::{Items, Node, ValueId};
+use crate::value::{Node, ValueId};
 use crate::{Message, Result};
 
 /// Variables and their values.
@@ -16,29 +17,36 @@ pub(crate) type Pairs = SmallVec<[(ValueId, ValueId); 8]>;
 /// Resolves a def's fields against each other.
 struct OwnFields {
     record: RecordId,
-    /// The name that replaces an anonymous name that was taken.
-    new_name: Option<ValueId>,
-    /// The answers so far. A field on the way to its answer has `None`, which ends a cycle.
-    answers: SmallVec<[(ValueId, Option<ValueId>); 16]>,
+    /// An anonymous name that was taken, and the name that replaces it.
+    renaming: Option<(ValueId, ValueId)>,
+    /// The answers so far, by position. A field on the way to its answer has `Some(None)`, which ends a cycle.
+    answers: Vec<Option<Option<ValueId>>>,
 }
+
+/// How many assertions may fail before evaluation stops.
+const MAX_FAILURES: usize = 100;
+pub(super) const HINT_SLOTS: usize = 1 << 12;
 
 impl Resolver for OwnFields {
     fn lookup(&mut self, eval: &mut Evaluator, _: Context, name: ValueId) -> Result<Option<ValueId>> {
-        if let Some(&(_, answer)) = self.answers.iter().find(|(known, _)| *known == name) {
+        let Some(index) = eval.position(self.record, name) else {
+            return Ok(self.renaming.filter(|&(old, _)| old == name).map(|(_, new)| eval.settled_name(new)));
+        };
+        let fields = &eval.store[self.record].fields;
+        let value = fields[index].value;
+        if let Some(&Some(answer)) = self.answers.get(index) {
             return Ok(answer);
         }
-        let record = &eval.store[self.record];
-        let value = match record.field(name) {
-            Some(field) => Some(field.value).filter(|&value| value != ValueId::UNSET),
-            None => self.new_name.filter(|_| name == record.name),
-        };
-        let index = self.answers.len();
-        self.answers.push((name, None));
-        if let Some(value) = value {
-            let context = last_context(self.record);
-            self.answers[index].1 = Some(eval.resolve(value, self, context)?);
+        if eval.store.is_concrete(value) && self.answers.is_empty() {
+            return Ok(Some(value).filter(|&value| value != ValueId::UNSET));
         }
-        Ok(self.answers[index].1)
+        self.answers.resize(fields.len(), None);
+        self.answers[index] = Some(None);
+        if value != ValueId::UNSET {
+            let context = last_context(self.record);
+            self.answers[index] = Some(Some(eval.resolve(value, self, context)?));
+        }
+        Ok(self.answers[index].flatten())
     }
 }
 
@@ -47,6 +55,15 @@ fn last_context(record: RecordId) -> Context {
 }
 
 impl Evaluator {
+    /// Where among the record's fields `name` is.
+    pub fn position(&mut self, record: RecordId, name: ValueId) -> Option<usize> {
+        let (record, hint) = (&self.store[record], &mut self.field_hints[name.0 as usize % HINT_SLOTS]);
+        if record.fields.get(*hint as usize).is_none_or(|field| field.name != name) {
+            *hint = record.position(name)? as u32;
+        }
+        Some(*hint as usize)
+    }
+
     pub fn anonymous_name(&mut self) -> ValueId {
         self.anonymous_count += 1;
         self.store.intern(Node::AnonymousName(self.anonymous_count - 1))
@@ -71,13 +88,13 @@ impl Evaluator {
             (store.text(field.name), store.show(field.ty), store.show(store.type_of(value)));
         self.fail(format!(
             "'{name}' has type '{ty}' and cannot hold '{}', of type '{found}'",
-            store.show(value)
+            brief(store.show(value))
         ))
     }
 
     /// Adds a field, or sets the one that has its name, and returns its position.
     pub fn add_field(&mut self, record: RecordId, field: Field) -> Result<usize> {
-        if let Some(index) = self.store[record].position(field.name) {
+        if let Some(index) = self.position(record, field.name) {
             self.store[record].fields[index].value =
                 self.value_for(self.store[record].fields[index], field.value)?;
             return Ok(index);
@@ -86,9 +103,9 @@ impl Evaluator {
         Ok(self.store[record].fields.len() - 1)
     }
 
-    pub fn field_position(&self, record: RecordId, name: ValueId) -> Result<usize> {
-        let record = &self.store[record];
-        record.position(name).map_or_else(
+    pub fn field_position(&mut self, record: RecordId, name: ValueId) -> Result<usize> {
+        let (position, record) = (self.position(record, name), &self.store[record]);
+        position.map_or_else(
             || {
                 self.fail(format!(
                     "'{}' has no field '{}'",
@@ -194,7 +211,11 @@ impl Evaluator {
         };
         let mut pairs = self.bind_arguments(class, arguments)?;
         pairs.push((self.implicit_name(class), name));
-        self.resolve_record(record, &mut Bindings::new(&pairs), Context::of(Some(record)))?;
+        let span = self.at;
+        self.within(
+            |this| this.resolve_record(record, &mut Bindings::new(&pairs), Context::of(Some(record))),
+            |this, error| this.in_class(error, span, class, arguments),
+        )?;
         self.store[record].parents.push(class);
         Ok(())
     }
@@ -208,10 +229,14 @@ impl Evaluator {
         self.store[record].name = self.resolve(self.store[record].name, with, context)?;
         for index in 0..self.store[record].fields.len() {
             let field = self.store[record].fields[index];
-            let value = self.resolve(field.value, with, context)?;
-            if value != field.value {
-                self.store[record].fields[index].value = self.value_for(field, value)?;
+            if self.store.is_concrete(field.value) {
+                continue;
             }
+            let value = self.resolve(field.value, with, context).and_then(|value| {
+                if value == field.value { Ok(value) } else { self.value_for(field, value) }
+            });
+            self.store[record].fields[index].value =
+                value.map_err(|error| self.in_field(error, record, field.name))?;
         }
         for index in 0..self.store[record].checks.len() {
             self.store[record].checks[index] =
@@ -231,69 +256,98 @@ impl Evaluator {
         Ok(Check { condition, message: self.resolve(check.message, with, context)?, ..check })
     }
 
-    pub(super) fn run_check(&mut self, check: Check) {
-        let message = self.store.unquoted(check.message).to_string();
-        let text = match check.condition.map(|condition| self.store.as_int(condition)) {
-            None => return self.dumps.push(Message { span: check.span, text: message }),
-            Some(None) => "the condition of an assertion must be a known bit, bits or int".to_owned(),
-            Some(Some(0)) => format!("assertion failed: {message}"),
-            Some(Some(_)) => return,
+    /// Carries out a `dump`, or returns the error of a failed assertion.
+    pub(super) fn run_check(&mut self, check: Check) -> Option<Box<Message>> {
+        let message = self.store.unquoted(check.message);
+        let text = match check.condition.map(|condition| (condition, self.store.as_int(condition))) {
+            None => {
+                self.dumps.push(*Message::boxed(check.span, message.to_string()));
+                return None;
+            }
+            Some((condition, None)) => format!(
+                "the condition of an assertion must be a known bit, bits or int, not '{}'",
+                brief(self.store.show(condition))
+            ),
+            Some((_, Some(0))) => format!("assertion failed: {message}"),
+            Some(_) => return None,
         };
-        self.failures.push(Message { span: check.span, text });
+        Some(self.in_origin(Message::boxed(check.span, text), check.origin))
     }
 
     fn resolve_own_fields(&mut self, record: RecordId, new_name: Option<ValueId>) -> Result<()> {
-        let mut own = OwnFields { record, new_name, answers: SmallVec::new() };
+        let renaming = new_name.map(|new| (self.store[record].name, new));
+        let mut own = OwnFields { record, renaming, answers: Vec::new() };
         self.resolve_record(record, &mut own, last_context(record))
     }
 
-    fn publish(&mut self, record: RecordId) {
+    fn publish(&mut self, record: RecordId) -> Result<()> {
         self.store.defs.insert(self.store[record].name, record);
+        self.store[record].fields.shrink_to_fit();
+        self.published.push(record);
         for check in std::mem::take(&mut self.store[record].checks) {
-            self.run_check(check);
+            let failure = self.run_check(check);
+            self.failures.extend(failure.map(|error| *error));
         }
+        if self.failures.len() > MAX_FAILURES { self.fail("too many assertions have failed") } else { Ok(()) }
     }
 
     /// `Class<arguments>` as a value: an anonymous def once no argument waits for a variable.
     pub fn class_value(&mut self, class: RecordId, arguments: &[ValueId]) -> Result<ValueId> {
         self.bind_arguments(class, arguments)?;
-        let (items, ty) = (self.store.items(arguments), self.store.record_type(&[class]));
-        let instance = self.store.intern(Node::Instance(class, items, ty));
+        let ty = self.store.record_type(&[class]);
+        let instance = self.store.instance(class, arguments, ty);
         for &argument in arguments {
             if self.mentions(argument, None)? {
+                self.instance_spans.entry(instance).or_insert(self.at);
                 return Ok(instance);
             }
         }
-        self.instantiate(instance, class, items)
+        self.instantiate(instance, class, arguments, instance)
     }
 
+    pub(super) fn instance_span(&self, instance: ValueId) -> Span {
+        self.instance_spans.get(&instance).copied().unwrap_or(self.at)
+    }
+
+    /// The def for `instance`, which `written` has resolved to.
     pub(super) fn instantiate(
         &mut self,
         instance: ValueId,
         class: RecordId,
-        arguments: Items,
+        arguments: &[ValueId],
+        written: ValueId,
     ) -> Result<ValueId> {
         if let Some(&def) = self.instances.get(&instance) {
             return Ok(def);
         }
-        self.enter()?;
-        let mut data = RecordData::new(self.anonymous_name(), RecordKind::AnonymousDef, self.at);
-        data.fields = self.store[class].fields.clone();
-        data.checks = self.store[class].checks.clone();
-        let record = self.store.add_record(data);
-        let pairs = self.bind_arguments(class, &self.store.values(arguments))?;
-        self.resolve_record(record, &mut Bindings::new(&pairs), Context::of(Some(record)))?;
-        self.store[record].parents.push(class);
-        self.resolve_own_fields(record, None)?;
-        self.publish(record);
-        self.leave();
-        let def = self.store.intern(Node::Def(record));
+        let span = self.instance_span(written);
+        let make = |this: &mut Self| this.new_instance(class, arguments, span);
+        let def = self.within(make, |this, error| this.in_class(error, span, class, arguments))?;
         self.instances.insert(instance, def);
         Ok(def)
     }
 
+    fn new_instance(&mut self, class: RecordId, arguments: &[ValueId], span: Span) -> Result<ValueId> {
+        self.enter()?;
+        let mut data = RecordData::new(self.anonymous_name(), RecordKind::AnonymousDef, span);
+        data.fields = self.store[class].fields.clone();
+        data.checks = self.store[class].checks.clone();
+        let record = self.store.add_record(data);
+        let pairs = self.bind_arguments(class, arguments)?;
+        self.resolve_record(record, &mut Bindings::new(&pairs), Context::of(Some(record)))?;
+        self.store[record].parents.push(class);
+        self.resolve_own_fields(record, None)?;
+        self.publish(record)?;
+        self.leave();
+        Ok(self.store.def(record))
+    }
+
     /// Resolves a def for the last time, checks it and adds it to the records.
     pub fn finish_def(&mut self, record: RecordId) -> Result<()> {
+        self.within(|this| this.complete(record), |this, error| this.in_def(error, record))
+    }
+
+    fn complete(&mut self, record: RecordId) -> Result<()> {
         let outer = std::mem::replace(&mut self.at, self.store[record].span);
         let name = self.settled_name(self.store[record].name);
         let is_taken = self.store.defs.contains_key(&name);
@@ -303,9 +357,9 @@ impl Evaluator {
         let new_name = is_taken.then(|| self.anonymous_name());
         self.resolve_own_fields(record, new_name)?;
         self.check_resolved(record)?;
-        self.publish(record);
+        self.publish(record)?;
         for index in 0..self.defsets.len() {
-            let def = self.store.intern(Node::Def(record));
+            let def = self.store.def(record);
             self.expect_type(def, self.defsets[index].element)?;
             self.defsets[index].defs.push(def);
         }
@@ -313,8 +367,8 @@ impl Evaluator {
         Ok(())
     }
 
-    fn check_resolved(&self, record: RecordId) -> Result<()> {
-        let (store, record) = (&self.store, &self.store[record]);
+    fn check_resolved(&self, id: RecordId) -> Result<()> {
+        let (store, record) = (&self.store, &self.store[id]);
         let name = store.unquoted(record.name);
         if store.as_str(record.name).is_none() {
             return self.fail(format!("the name '{name}' could not be fully resolved"));
@@ -332,9 +386,11 @@ impl Evaluator {
         {
             if !matches!(store.node(field.value), Node::Bits(bits) if store[bits].iter().all(is_settled_bit))
             {
-                let (field, value) = (store.text(field.name), store.show(field.value));
-                return self
-                    .fail(format!("field '{field}' of '{name}' could not be fully resolved: {value}"));
+                let text = format!(
+                    "a field of '{name}' could not be fully resolved: {}",
+                    brief(store.show(field.value))
+                );
+                return Err(self.in_field(Message::boxed(self.at, text), id, field.name));
             }
         }
         Ok(())

@@ -1,11 +1,14 @@
 //! Rebuilding an expression with some of its variables replaced.
+//!
+//! Values share their parts, so a plain walk can take exponential time. Two things cut it short: a part
+//! that has none of the wanted variables is skipped, and a deep part that was just rebuilt is recalled.
 
 use smallvec::SmallVec;
 
 use super::Evaluator;
 use crate::Result;
 use crate::record::RecordId;
-use crate::store::Values;
+use crate::store::{Bits, Values, name_bit};
 use crate::types::TypeId;
 use crate::value::{Items, Node, Op, ValueId};
 
@@ -28,7 +31,39 @@ impl Context {
 
 pub(crate) trait Resolver {
     fn lookup(&mut self, eval: &mut Evaluator, context: Context, name: ValueId) -> Result<Option<ValueId>>;
+
+    /// The `name_bit`s of the variables whose lookup can have an effect.
+    fn wanted(&self) -> u64 {
+        !0
+    }
+
+    /// A number that is the same only while lookups give the same answers. `issued` counts them.
+    fn key(&mut self, _issued: &mut u64) -> Option<u64> {
+        None
+    }
+
+    /// Whether the resolver has yet to learn of a variable that is left without a value.
+    fn is_watching(&self) -> bool {
+        false
+    }
+
+    /// Tells it of one.
+    fn alert(&mut self) {}
 }
+
+/// A part that was rebuilt lately.
+#[derive(Clone, Copy)]
+pub(super) struct Rebuilt {
+    key: u64,
+    from: ValueId,
+    to: ValueId,
+    /// Whether a variable was left without a value, if anyone watched.
+    left_open: Option<bool>,
+}
+
+pub(super) const REBUILT_SLOTS: usize = 1 << 11;
+/// A shallower part is rebuilt as quickly as it is recalled.
+const RECALL_DEPTH: usize = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Progress {
@@ -42,6 +77,10 @@ enum Progress {
 pub(crate) struct Bindings {
     names: SmallVec<[ValueId; 8]>,
     values: SmallVec<[(ValueId, Progress); 8]>,
+    wanted: u64,
+    key: Option<u64>,
+    /// How many values are `Resolving`.
+    resolving: u32,
 }
 
 impl Bindings {
@@ -52,6 +91,7 @@ impl Bindings {
                 Some(index) => bindings.values[index].0 = value,
                 None => {
                     bindings.names.push(name);
+                    bindings.wanted |= name_bit(name);
                     bindings.values.push((value, Progress::Fresh));
                 }
             }
@@ -65,14 +105,28 @@ impl Resolver for Bindings {
         let Some(index) = self.names.iter().position(|&known| known == name) else { return Ok(None) };
         match self.values[index] {
             (_, Progress::Resolving) => return Ok(None),
-            (value, Progress::Fresh) if self.names.len() > 1 => {
+            (value, Progress::Fresh) if self.names.len() > 1 && !eval.store.is_concrete(value) => {
+                self.resolving += 1;
                 self.values[index].1 = Progress::Resolving;
                 let context = Context { keeps_unset_bits: false, ..context };
                 self.values[index] = (eval.resolve(value, self, context)?, Progress::Resolved);
+                self.resolving -= 1;
             }
             _ => {}
         }
         Ok(Some(self.values[index].0))
+    }
+
+    fn wanted(&self) -> u64 {
+        self.wanted
+    }
+
+    fn key(&mut self, issued: &mut u64) -> Option<u64> {
+        if self.key.is_none() {
+            *issued += 1;
+            self.key = Some(*issued);
+        }
+        self.key.filter(|_| self.resolving == 0)
     }
 }
 
@@ -82,6 +136,10 @@ struct Shadow<'a>(&'a mut dyn Resolver, &'a [ValueId]);
 impl Resolver for Shadow<'_> {
     fn lookup(&mut self, eval: &mut Evaluator, context: Context, name: ValueId) -> Result<Option<ValueId>> {
         if self.1.contains(&name) { Ok(None) } else { self.0.lookup(eval, context, name) }
+    }
+
+    fn wanted(&self) -> u64 {
+        self.0.wanted()
     }
 }
 
@@ -106,6 +164,29 @@ impl Resolver for Watch<'_> {
             };
         Ok(value)
     }
+
+    fn wanted(&self) -> u64 {
+        match (&self.inner, self.found) {
+            (_, false) => self.only.map_or(!0, name_bit),
+            (Some((inner, _)), true) => inner.wanted(),
+            (None, true) => 0,
+        }
+    }
+
+    fn key(&mut self, issued: &mut u64) -> Option<u64> {
+        self.inner.as_mut().filter(|(_, context)| !context.is_final)?.0.key(issued)
+    }
+
+    fn is_watching(&self) -> bool {
+        !self.found
+    }
+
+    fn alert(&mut self) {
+        self.found = true;
+        if let Some((inner, _)) = &mut self.inner {
+            inner.alert();
+        }
+    }
 }
 
 impl Evaluator {
@@ -118,13 +199,41 @@ impl Evaluator {
 
     #[inline]
     pub fn resolve(&mut self, value: ValueId, with: &mut dyn Resolver, context: Context) -> Result<ValueId> {
-        if self.store.is_concrete(value) {
+        if self.store.is_concrete(value)
+            || !context.is_final && self.store.names_in(value) & with.wanted() == 0
+        {
             return Ok(value);
         }
+        self.recall_or_rebuild(value, with, context)
+    }
+
+    fn recall_or_rebuild(
+        &mut self,
+        from: ValueId,
+        with: &mut dyn Resolver,
+        context: Context,
+    ) -> Result<ValueId> {
+        let is_worth_keeping = !context.is_final && self.store.depth(from) >= RECALL_DEPTH;
+        let key = if is_worth_keeping { with.key(&mut self.keys_issued) } else { None };
+        let (slot, is_watched) = (from.0 as usize % REBUILT_SLOTS, key.is_some() && with.is_watching());
+        if let Some(key) = key
+            && let Some(known) = self.rebuilt[slot]
+            && (known.key, known.from) == (key, from)
+            && (known.left_open.is_some() || !is_watched)
+        {
+            if known.left_open == Some(true) {
+                with.alert();
+            }
+            return Ok(known.to);
+        }
         self.enter()?;
-        let resolved = self.rebuild(value, with, context)?;
+        let to = self.rebuild(from, with, context)?;
         self.leave();
-        self.bounded(resolved)
+        if let Some(key) = key {
+            let left_open = is_watched.then(|| !with.is_watching());
+            self.rebuilt[slot] = Some(Rebuilt { key, from, to, left_open });
+        }
+        if to == from { Ok(to) } else { self.bounded(to) }
     }
 
     /// The resolved items, or `None` if none changed.
@@ -169,11 +278,19 @@ impl Evaluator {
                 else {
                     return Ok(value);
                 };
-                let arguments = self.store.items(&arguments);
-                let instance = self.store.intern(Node::Instance(class, arguments, ty));
-                if watch.found { instance } else { self.instantiate(instance, class, arguments)? }
+                let instance = self.store.instance(class, &arguments, ty);
+                if watch.found {
+                    let span = self.instance_span(value);
+                    self.instance_spans.entry(instance).or_insert(span);
+                    instance
+                } else {
+                    self.instantiate(instance, class, &arguments, value)?
+                }
             }
-            Node::Op(op, operands, ty) => self.resolve_op(op, operands, ty, with, context)?.unwrap_or(value),
+            Node::Op(op, operands, ty) => self
+                .resolve_op(op, operands, ty, with, context)
+                .map_err(|error| self.in_expression(error, value))?
+                .unwrap_or(value),
         })
     }
 
@@ -197,7 +314,7 @@ impl Evaluator {
         with: &mut dyn Resolver,
         context: Context,
     ) -> Result<Option<ValueId>> {
-        let mut bits = SmallVec::<[ValueId; 64]>::from_slice(&self.store[items]);
+        let mut bits = Bits::from_slice(&self.store[items]);
         // Neighbouring bits mostly come from one value, which is resolved once.
         let mut last = (ValueId::UNSET, ValueId::UNSET);
         for bit in &mut bits {

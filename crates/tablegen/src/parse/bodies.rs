@@ -108,17 +108,16 @@ impl Parser<'_> {
         while self.eat(separator) {
             let (span, mut parameter) = (self.span(), self.declaration()?);
             parameter.name = self.eval.store.qualified(owner, parameter.name);
-            let parameters = &mut self.eval.store[owner].parameters;
+            let parameters = &self.eval.store[owner].parameters;
             if parameters.iter().any(|other| other.name == parameter.name) {
                 return fail(span, format!("'{}' is declared twice", self.text(parameter.name)));
             }
-            let index = parameters.len();
-            parameters.push(parameter);
+            // A parameter is not in scope in its own default, where its name may be a def's.
             if self.eat(b'=') {
                 let (span, default) = (self.span(), self.value(Some(parameter.ty))?);
-                self.eval.store[owner].parameters[index].value =
-                    self.eval_at(span).value_for(parameter, default)?;
+                parameter.value = self.eval_at(span).value_for(parameter, default)?;
             }
+            self.eval.store[owner].parameters.push(parameter);
             separator = b',';
         }
         if separator == b',' { self.expect(b'>') } else { Ok(()) }
@@ -128,6 +127,11 @@ impl Parser<'_> {
     ///
     /// Returns pairs of a key, which is a position or a qualified name, and a value.
     pub(super) fn arguments(&mut self, owner: RecordId) -> Result<Values> {
+        self.arguments_as(owner, true)
+    }
+
+    /// Unless `are_converted`, each value keeps its own type.
+    pub(super) fn arguments_as(&mut self, owner: RecordId, are_converted: bool) -> Result<Values> {
         let (mut pairs, mut given, mut has_named) = (Values::new(), Values::new(), false);
         if !self.eat(b'<') || self.eat(b'>') {
             return Ok(pairs);
@@ -158,7 +162,9 @@ impl Parser<'_> {
             if has_named && value == ValueId::UNSET {
                 return fail(span, "a named argument cannot be '?'");
             }
-            let Some(value) = self.eval.store.cast(value, parameter.ty) else {
+            let Some(value) =
+                (if are_converted { self.eval.store.cast(value, parameter.ty) } else { Some(value) })
+            else {
                 return self.eval_at(span).mismatch(parameter, value);
             };
             pairs.extend([key, value]);

@@ -176,7 +176,7 @@ impl Parser<'_> {
 
     fn global(&mut self, name: ValueId) -> Option<ValueId> {
         match self.eval.store.defs.get(&name) {
-            Some(&def) => Some(self.eval.store.intern(Node::Def(def))),
+            Some(&def) => Some(self.eval.store.def(def)),
             None => self.globals.get(&name).copied(),
         }
     }

@@ -5,7 +5,7 @@ use source::Span;
 use super::values::Mode;
 use super::{Let, Multiclass, Parser, Scope, fail};
 use crate::Result;
-use crate::eval::{Context, Defset, Entry, Loop};
+use crate::eval::{Context, Defset, Entry, Link, Loop, Origin, Step};
 use crate::lexer::{Keyword, Token};
 use crate::record::{Check, RecordData, RecordKind};
 use crate::types::TypeId;
@@ -24,7 +24,7 @@ impl Parser<'_> {
             Keyword::Defset if self.multiclass.is_some() => fail(span, "a multiclass cannot hold a defset"),
             Keyword::Class => self.class_statement(),
             Keyword::Multiclass => self.multiclass_statement(),
-            Keyword::Def => self.def(),
+            Keyword::Def => self.def(span),
             Keyword::Defm => self.defm(),
             Keyword::Defset => self.defset(),
             Keyword::Deftype => self.deftype(),
@@ -46,7 +46,7 @@ impl Parser<'_> {
         match (self.loops.last_mut(), &mut self.multiclass, entry) {
             (Some(innermost), _, entry) => innermost.body.push(entry),
             (None, Some(multiclass), Entry::Loop(body)) => {
-                self.eval.expand_loop(&body, &mut Default::default(), false, Some(&mut multiclass.body))?;
+                self.eval.consume_loop(body, Some(&mut multiclass.body))?;
             }
             (None, Some(multiclass), entry) => multiclass.body.push(entry),
             (None, None, entry) => self.eval.run_entry(entry)?,
@@ -122,15 +122,27 @@ impl Parser<'_> {
     }
 
     /// Reads a multiclass with its arguments, and expands it into `out` with `NAME` as `prefix`.
-    fn expand_multiclass(&mut self, prefix: ValueId, is_final: bool, out: &mut Vec<Entry>) -> Result<()> {
+    fn expand_multiclass(&mut self, prefix: ValueId, is_defm: bool, out: &mut Vec<Entry>) -> Result<()> {
         let (span, name) = (self.span(), self.name()?);
         let Some(&Multiclass { record, .. }) = self.multiclasses.get(&name) else {
             return fail(span, format!("there is no multiclass named '{}'", self.text(name)));
         };
-        let arguments = self.arguments(record)?;
+        // LLVM does not convert the arguments of an inherited multiclass, so `C<0>` may be two defs.
+        let arguments = self.arguments_as(record, is_defm)?;
         let mut pairs = self.eval_at(span).bind_arguments(record, &arguments)?;
         pairs.push((self.eval.implicit_name(record), prefix));
-        self.eval.expand(&self.multiclasses[&name].body, &mut pairs, is_final, Some(out))
+        // Inside a loop, the multiclass may yet branch on the loop's variable.
+        let is_final = is_defm && self.multiclass.is_none() && self.loops.is_empty();
+        let step = Step::Multiclass {
+            span,
+            record,
+            arguments: self.eval.store.items(&arguments),
+            is_a_place: is_defm,
+        };
+        self.eval.origin = self.eval.store.link(Link::Step(step, Origin::default()));
+        self.eval.expand(&self.multiclasses[&name].body, &mut pairs, is_final, Some(out))?;
+        self.eval.origin = Origin::default();
+        Ok(())
     }
 
     /// The name of a `def` or `defm`, if it has one.
@@ -158,11 +170,11 @@ impl Parser<'_> {
     }
 
     /// "def" value? parents? body
-    fn def(&mut self) -> Result<()> {
+    fn def(&mut self, keyword: Span) -> Result<()> {
         let span = self.span();
         let data = match self.object_name()? {
             Some(name) => RecordData::new(name, RecordKind::Def, span),
-            None => RecordData::new(self.eval.anonymous_name(), RecordKind::AnonymousDef, span),
+            None => RecordData::new(self.eval.anonymous_name(), RecordKind::AnonymousDef, keyword),
         };
         let record = self.eval.store.add_record(data);
         self.record_definition(record)?;
@@ -179,15 +191,13 @@ impl Parser<'_> {
             }
         };
         self.expect(b':')?;
-        // Inside a loop, the multiclass may yet branch on the loop's variable.
-        let is_final = self.multiclass.is_none() && self.loops.is_empty();
         let (mut entries, mut reached_classes) = (Vec::new(), false);
-        self.expand_multiclass(name, is_final, &mut entries)?;
+        self.expand_multiclass(name, true, &mut entries)?;
         while self.eat(b',') {
             reached_classes |=
                 matches!(self.peek(), Token::Name(name) if self.eval.store.classes.contains_key(&name));
             if !reached_classes {
-                self.expand_multiclass(name, is_final, &mut entries)?;
+                self.expand_multiclass(name, true, &mut entries)?;
                 continue;
             }
             let (span, class) = (self.span(), self.class()?);
@@ -280,7 +290,10 @@ impl Parser<'_> {
         };
         self.expect_keyword(Keyword::In, "'in'")?;
         let scope = self.scope_of(&[(name, self.element_type(list).unwrap_or(TypeId::INT))]);
-        self.loop_body(Loop { span, variable: Some(name), list, body: Vec::new() }, scope)
+        self.loop_body(
+            Loop { span, variable: Some(name), list, body: Vec::new(), origin: Origin::default() },
+            scope,
+        )
     }
 
     fn loop_body(&mut self, head: Loop, scope: Scope) -> Result<()> {
@@ -298,7 +311,10 @@ impl Parser<'_> {
         let ty = store.type_of(once);
         let arm = |this: &mut Self, operands: [ValueId; 3]| {
             let list = this.eval_at(span).apply(Op::If, &operands, ty, Context::default())?;
-            this.loop_body(Loop { span, variable: None, list, body: Vec::new() }, Scope::default())
+            this.loop_body(
+                Loop { span, variable: None, list, body: Vec::new(), origin: Origin::default() },
+                Scope::default(),
+            )
         };
         arm(self, [condition, once, never])?;
         if self.eat_token(Token::Keyword(Keyword::Else)) {
@@ -330,14 +346,15 @@ impl Parser<'_> {
     /// "assert" value "," value ";" | "dump" value ";"
     pub(super) fn check(&mut self, keyword: Keyword, keyword_span: Span) -> Result<Check> {
         let (span, first) = (self.span(), self.value(None)?);
+        let origin = Origin::default();
         let check = if keyword == Keyword::Assert {
             self.expect(b',')?;
-            Check { span, condition: Some(first), message: self.value(None)? }
+            Check { span, condition: Some(first), message: self.value(None)?, origin }
         } else if self.eval.store.as_def(first).is_some() {
             let message = self.fold(span, Op::Repr, &[first], TypeId::STRING)?;
-            Check { span: keyword_span, condition: None, message }
+            Check { span: keyword_span, condition: None, message, origin }
         } else {
-            Check { span: keyword_span, condition: None, message: first }
+            Check { span: keyword_span, condition: None, message: first, origin }
         };
         self.expect(b';')?;
         Ok(check)

@@ -4,7 +4,7 @@ use source::Span;
 
 use super::{Parser, fail};
 use crate::Result;
-use crate::eval::{Context, MAX_LENGTH};
+use crate::eval::{Context, MAX_LENGTH, brief};
 use crate::lexer::{Keyword, Token};
 use crate::record::RecordKind;
 use crate::store::Values;
@@ -38,7 +38,7 @@ impl Parser<'_> {
             span,
             format!(
                 "expected {wanted}, but '{}' has type '{}'",
-                store.show(value),
+                brief(store.show(value)),
                 store.show(store.type_of(value))
             ),
         )
@@ -135,7 +135,10 @@ impl Parser<'_> {
         let mut bits = Values::new();
         for value in self.values_to(b'}', None)?.into_iter().rev() {
             let store = &mut self.eval.store;
-            if let Some(width) = store.types.width(store.type_of(value)) {
+            // An expression of one bit is cast, not indexed, which shows in a printed class.
+            let is_indexed =
+                |&width: &usize| width != 1 || matches!(store.node(value), Node::Bits(_) | Node::Var(..));
+            if let Some(width) = store.types.width(store.type_of(value)).filter(is_indexed) {
                 bits.extend((0..width as u32).map(|index| store.bit_of(value, index)));
             } else if let Some(bit) = store.cast(value, TypeId::BIT) {
                 bits.push(bit);
