@@ -7,6 +7,7 @@ use abi::{Chunk, Context, Site};
 
 use crate::device::{self, Device, Origin};
 use crate::lock::Lock;
+use crate::profile::{self, Activity};
 use crate::report::{fatal, fatal_at};
 use crate::task::Request;
 use crate::team::{Member, current};
@@ -34,7 +35,7 @@ fn check<T>(site: Option<&Site>, result: device::Result<T>) -> T {
 
 /// Defines the entries that apply an array of maps.
 macro_rules! data_entries {
-    ($($name:ident = $action:ident;)*) => {
+    ($($name:ident = $action:ident as $activity:ident;)*) => {
         export! {$(
             @unsafe fn $name(
                 site: Option<&'static Site>, device: Option<&'static Device>, maps: *const abi::Map, count: i32,
@@ -42,9 +43,10 @@ macro_rules! data_entries {
             ) {
                 if let Some(device) = device {
                     // SAFETY: the entry's contract.
-                    check(site, device.on_queue(Origin(site), queue, |data| unsafe {
+                    let apply = || device.on_queue(Origin(site), queue, |data| unsafe {
                         data.$action(&device::flatten(slice(maps, count)))
-                    }));
+                    });
+                    check(site, profile::timed(site, Activity::$activity, apply));
                 }
             }
         )*}
@@ -52,9 +54,9 @@ macro_rules! data_entries {
 }
 
 data_entries! {
-    data_enter = enter;
-    data_exit = exit;
-    data_update = update;
+    data_enter = enter as Enter;
+    data_exit = exit as Exit;
+    data_update = update as Update;
 }
 
 export! {
@@ -62,9 +64,12 @@ export! {
         current().as_context()
     }
 
-    @unsafe fn fork(site: Option<&Site>, body: abi::Body, arguments: *mut u8, size: usize, threads: i32, flags: u32) {
+    @unsafe fn fork(
+        site: Option<&'static Site>, body: abi::Body, arguments: *mut u8, size: usize, threads: i32, flags: u32,
+    ) {
         // SAFETY: the entry's contract.
-        unsafe { current().fork(site, body, arguments, size, threads, flags) }
+        let start = move |body, arguments, size| unsafe { current().fork(site, body, arguments, size, threads, flags) };
+        if profile::is_on() { profile::region(site, body, arguments, start) } else { start(body, arguments, size) }
     }
 
     fn team_enter(context: ContextRef, team: u32, teams: u32, thread_limit: i32) -> *mut Context {
@@ -77,12 +82,12 @@ export! {
     }
 
     fn barrier(context: ContextRef) {
-        context.0.barrier();
+        profile::waiting(|| context.0.barrier());
     }
 
     @unsafe fn reduce(context: ContextRef, partial: *mut u8, size: usize, combiner: abi::Combiner, flags: u32) -> i32 {
         // SAFETY: the entry's contract.
-        unsafe { context.0.reduce(partial, size, combiner, flags) }.into()
+        profile::waiting(|| unsafe { context.0.reduce(partial, size, combiner, flags) }).into()
     }
 
     fn loop_start(context: ContextRef, schedule: u32, count: u64, chunk: i64) {
@@ -106,7 +111,7 @@ export! {
     }
 
     fn broadcast(context: ContextRef, data: *mut u8) -> *mut u8 {
-        std::ptr::with_exposed_provenance_mut(context.0.broadcast(data.expose_provenance()))
+        std::ptr::with_exposed_provenance_mut(profile::waiting(|| context.0.broadcast(data.expose_provenance())))
     }
 
     fn critical_enter(context: ContextRef, lock: &abi::CriticalLock) {
@@ -124,6 +129,7 @@ export! {
         context: ContextRef, body: abi::Body, arguments: *mut u8, size: usize, align: usize, flags: u32,
         dependences: *const abi::Dependence, dependence_count: i32,
     ) {
+        profile::task();
         let Ok(layout) = Layout::from_size_align(size, align.max(1)) else {
             fatal("a task's private variables are too large")
         };
@@ -195,14 +201,15 @@ export! {
     }
 
     @unsafe fn launch(
-        site: Option<&Site>, device: &Device, kernel: Option<&abi::Kernel>, parameters: *const *mut c_void,
+        site: Option<&'static Site>, device: &Device, kernel: Option<&abi::Kernel>, parameters: *const *mut c_void,
         count: i32, geometry: Option<&abi::Geometry>,
     ) {
         let (Some(kernel), Some(geometry)) = (kernel, geometry) else {
             fatal_at(site, "this region has no code for the GPU; compile its file with the same --offload")
         };
         // SAFETY: the entry's contract.
-        check(site, unsafe { device.launch(kernel, slice(parameters, count), geometry) });
+        let launch = || unsafe { device.launch(kernel, slice(parameters, count), geometry) };
+        check(site, profile::timed(site, Activity::Kernel, launch));
     }
 
     @unsafe fn queue_launch(
@@ -216,7 +223,7 @@ export! {
                 Some(queue) => device.launch_on((Origin(site), queue), kernel, parameters, *geometry),
                 None => {
                     let parameters: Vec<_> = parameters.iter().map(|each| each.start.cast_mut().cast()).collect();
-                    device.launch(kernel, &parameters, geometry)
+                    profile::timed(site, Activity::Kernel, || device.launch(kernel, &parameters, geometry))
                 }
             }
         });

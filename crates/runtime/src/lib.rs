@@ -24,6 +24,7 @@ pub mod entries;
 mod lock;
 mod loops;
 mod places;
+mod profile;
 mod report;
 pub mod routines;
 pub mod services;

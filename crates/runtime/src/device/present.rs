@@ -345,6 +345,7 @@ impl Data<'_> {
             return Ok(());
         }
         let bytes = clip(item, block);
+        crate::profile::copied(Some(item), direction, bytes.len());
         let pointers = self.table.attached.range(bytes.start.saturating_sub(POINTER - 1)..bytes.end);
         let pointers: Vec<_> = pointers.map(|(&pointer, _)| pointer).collect();
         let mut start = bytes.start;

@@ -40,6 +40,7 @@ pub struct Queues {
 #[derive(Default)]
 pub struct Queue {
     device: Option<&'static Device>,
+    index: usize,
     generation: u32,
     state: Mutex<State>,
     has_work: Condvar,
@@ -92,7 +93,7 @@ pub fn named(device: Option<&'static Device>, value: i32) -> Result<Option<&'sta
     };
     let (slot, generation) = (&mut lock(&queues(device).made)[index], GENERATION.load(Relaxed));
     if slot.is_none_or(|queue| queue.generation != generation) {
-        *slot = Some(Box::leak(Box::new(Queue { device, generation, ..Queue::default() })));
+        *slot = Some(Box::leak(Box::new(Queue { device, index, generation, ..Queue::default() })));
         watch_process();
     }
     Ok(*slot)
@@ -110,6 +111,8 @@ fn watch_process() {
             devices.chain([None]).flat_map(in_use).for_each(|queue| queue.wait_for(queue.ticket()));
         }
     }
+    // Exit handlers run in reverse order, and the profiler's must see the queues' work.
+    crate::profile::is_on();
     static WATCHING: Once = Once::new();
     // SAFETY: both handlers live as long as the runtime.
     WATCHING.call_once(|| unsafe {
@@ -142,6 +145,8 @@ impl Queue {
     }
 
     fn serve(&self) {
+        let kind = if self.device.is_some() { "GPU" } else { "host" };
+        crate::profile::name_thread(format_args!("{kind} queue {}", self.index));
         let mut state = lock(&self.state);
         loop {
             let Some(job) = state.jobs.pop_front() else {

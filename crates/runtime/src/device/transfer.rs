@@ -10,6 +10,7 @@ use abi::{Geometry, Kernel, Map, Site, map};
 use super::present::Data;
 use super::queue::{self, Queue};
 use super::{Backend, Device, Result, images};
+use crate::profile::{self, Activity};
 use crate::report::fatal_at;
 
 /// All addresses are numbers, the host's with their provenance exposed.
@@ -60,6 +61,10 @@ pub struct Origin(pub Option<&'static Site>);
 unsafe impl Send for Origin {}
 
 impl Origin {
+    fn timed<T>(self, activity: Activity, action: impl FnOnce() -> T) -> T {
+        profile::timed(self.0, activity, action)
+    }
+
     /// Queued work has no caller to report to.
     pub fn check<T>(self, result: Result<T>) -> T {
         result.unwrap_or_else(|message| fatal_at(self.0, message))
@@ -110,7 +115,7 @@ impl Device {
         if let Some((queue, transfers)) = queue.zip(data.deferred.take().filter(|all| !all.is_empty())) {
             // SAFETY: the program keeps the host bytes until it has waited for the queue.
             let run = move |each: &Transfer| origin.check(unsafe { each.run(self.backend()) });
-            queue.submit(move || transfers.iter().for_each(run))?;
+            queue.submit(move || origin.timed(Activity::Transfer, || transfers.iter().for_each(run)))?;
         }
         Ok(result)
     }
@@ -142,14 +147,15 @@ impl Device {
                 None => vec![0; image.link_count as usize],
             };
             // SAFETY: the kernel is static data, and the parameters are copies of the caller's.
-            origin.check(unsafe {
+            let launch = || unsafe {
                 self.backend().launch(
                     &*std::ptr::with_exposed_provenance(kernel),
                     &parameters,
                     &geometry,
                     &links,
                 )
-            });
+            };
+            origin.check(origin.timed(Activity::Kernel, launch));
         })
     }
 }

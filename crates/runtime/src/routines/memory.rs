@@ -26,6 +26,11 @@ pub unsafe fn free(device: Option<&Device>, address: usize) -> Result<()> {
 
 pub unsafe fn copy(to: Location, from: Location, size: usize) -> Result<()> {
     let host = std::ptr::with_exposed_provenance_mut::<u8>;
+    for (device, direction) in [(to.0, abi::map::TO), (from.0, abi::map::FROM)] {
+        if device.is_some() {
+            crate::profile::copied(None, direction, size);
+        }
+    }
     // SAFETY: the caller vouches for both stretches of memory.
     unsafe {
         match (to.0, from.0) {
