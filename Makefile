@@ -19,7 +19,7 @@ install-packages = @missing=$$(for name in $(1); do \
 	  $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $$missing; \
 	fi
 
-.PHONY: build demo test bench gpu-pack build-tools test-tools
+.PHONY: build demo test bench dist gpu-pack build-tools test-tools
 .NOTPARALLEL:
 
 build: build-tools
@@ -40,6 +40,10 @@ test: test-tools
 bench: build-tools
 	$(call install-packages,$(BENCH_PACKAGES))
 	cargo xtask bench
+
+dist: build-tools
+	$(call install-packages,dpkg-dev)
+	cargo xtask dist
 
 gpu-pack: test-tools
 	cargo xtask gpu-pack

@@ -1,0 +1,125 @@
+//! Packs the compiler and its man page as a tarball and as a Debian package.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::tools::{compiler, output_of, root, target_directory};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const SUMMARY: &str = "C compiler for OpenMP and OpenACC";
+
+pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
+    let (compiler, scratch) = (compiler(&mut arguments)?, tempfile::tempdir()?);
+    let (package, out) = (scratch.path().join("package"), target_directory().join("dist"));
+    let (prefix, name) = (package.join("usr"), format!("pragmacc-{VERSION}-x86_64-linux"));
+    install(Path::new(&compiler), &prefix)?;
+    write(&package.join("DEBIAN/control"), control(&prefix.join("bin/pragmacc"), scratch.path())?)?;
+    // The packages must not inherit the builder's umask.
+    output_of(Command::new("chmod").args(["-R", "u=rwX,go=rX,g-s"]).arg(&package))?;
+
+    fs::create_dir_all(&out)?;
+    let (tarball, deb) =
+        (out.join(format!("{name}.tar.gz")), out.join(format!("pragmacc_{VERSION}_amd64.deb")));
+    output_of(
+        Command::new("tar")
+            .args(["--owner=0", "--group=0", "--sort=name", &format!("--transform=s,^usr,{name},"), "-czf"])
+            .arg(&tarball)
+            .arg("-C")
+            .arg(&package)
+            .arg("usr"),
+    )?;
+    output_of(
+        Command::new("dpkg-deb")
+            .args(["--root-owner-group", "-Zgzip", "-z6", "--build"])
+            .arg(&package)
+            .arg(&deb),
+    )?;
+    println!("{}\n{}", tarball.display(), deb.display());
+    Ok(())
+}
+
+fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    fs::create_dir_all(path.parent().context("a file has a directory")?)?;
+    Ok(fs::write(path, bytes)?)
+}
+
+fn install(compiler: &Path, prefix: &Path) -> Result<()> {
+    let (program, manual) = (prefix.join("bin/pragmacc"), prefix.join("share/man/man1/pragmacc.1"));
+    write(&program, fs::read(compiler).with_context(|| format!("cannot read {}", compiler.display()))?)?;
+    fs::set_permissions(&program, Permissions::from_mode(0o755))?;
+    write(&manual, man_page(&output_of(Command::new(compiler).arg("--help"))?))?;
+    output_of(Command::new("gzip").arg("-9n").arg(manual))?;
+    let documents = prefix.join("share/doc/pragmacc");
+    write(&documents.join("copyright"), fs::read(root().join("LICENSE"))?)?;
+    output_of(
+        Command::new("cp").current_dir(root()).args(["-r", "README.md", "docs", "examples"]).arg(documents),
+    )?;
+    Ok(())
+}
+
+fn control(program: &Path, scratch: &Path) -> Result<String> {
+    // `dpkg-shlibdeps` runs only where this file exists.
+    write(&scratch.join("debian/control"), "")?;
+    let found = output_of(Command::new("dpkg-shlibdeps").arg("-O").arg(program).current_dir(scratch))?;
+    let libraries = found.trim().strip_prefix("shlibs:Depends=").context("no libraries were found")?;
+    Ok(format!(
+        "Package: pragmacc
+Version: {VERSION}
+Architecture: amd64
+Section: devel
+Priority: optional
+Maintainer: The Pragmacc developers
+Depends: gcc, binutils, libc6-dev, {libraries}
+Description: {SUMMARY}
+ Pragmacc takes the place of cc, and runs one source file on every core, with
+ vector instructions, or on an NVIDIA GPU.
+"
+    ))
+}
+
+/// The options come from `--help`, so the two cannot differ.
+fn man_page(help: &str) -> String {
+    let mut options = String::new();
+    for line in help.lines().skip_while(|line| !line.starts_with("  ")).filter(|line| !line.is_empty()) {
+        let escaped = line.replace('\\', "\\e").replace('-', "\\-");
+        options += &match escaped.strip_prefix("  ").map(|text| (text, text.split_once("  "))) {
+            Some((_, Some((flag, meaning)))) => format!(".TP\n\\fB{flag}\\fR\n\\&{}\n", meaning.trim()),
+            Some((flags, None)) => format!("\\&{flags}\n"),
+            None => format!(".PP\n{escaped}\n"),
+        };
+    }
+    format!(
+        r".TH PRAGMACC 1 \& {VERSION}
+.nh
+.ad l
+.SH NAME
+pragmacc \- {SUMMARY}
+.SH SYNOPSIS
+\fBpragmacc\fR [\fIflags\fR] \fIfile\fR...
+.SH DESCRIPTION
+Pragmacc takes the place of \fBcc\fR, and runs one source file on every core, with vector instructions, or on
+an NVIDIA GPU. The system's \fBcc\fR does the final link.
+.SH OPTIONS
+{options}.SH ENVIRONMENT
+Compiled programs read the \fBOMP_\fR and \fBACC_\fR variables, such as \fBOMP_NUM_THREADS\fR. With
+\fBPRAGMACC_PROFILE\fR=1 they print each directive's time and transfers at exit.
+.SH SEE ALSO
+\fBgcc\fR(1), and the pages in \fIshare/doc/pragmacc\fR under the installation's prefix.
+"
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_man_page_has_the_flags_of_the_help() {
+        let page = super::man_page("Usage: x\n\n  -o FILE    '-' is a stream\n\nOthers:\n  -a -b\n");
+        let options =
+            ".SH OPTIONS\n.TP\n\\fB\\-o FILE\\fR\n\\&'\\-' is a stream\n.PP\nOthers:\n\\&\\-a \\-b\n.SH";
+        assert!(page.contains(options), "{page}");
+    }
+}
