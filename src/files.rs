@@ -62,9 +62,10 @@ pub fn discard(path: &Path) {
     }
 }
 
-/// Covers the time in which another program writes `path`.
-pub fn discard_if_interrupted(path: &Path) -> Option<Unfinished> {
-    is_disposable(path).then(|| Unfinished::new(path))
+/// Runs another program that writes `path`, and discards the file if that fails or is interrupted.
+pub fn written_by(path: &Path, program: impl FnOnce() -> Result<()>) -> Result<()> {
+    let _unfinished = is_disposable(path).then(|| Unfinished::new(path));
+    program().inspect_err(|_| discard(path))
 }
 
 pub fn is_same(first: &Path, second: &Path) -> bool {

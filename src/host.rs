@@ -81,8 +81,8 @@ pub fn assemble(options: &Options, source: &Path, language: Language, object: &P
     command.args(options.backend.debug.then_some("-g"));
     options.preprocess.user_dirs.iter().for_each(|path| _ = command.arg("-I").arg(path));
     let step = if options.goal <= Goal::Preprocess { "-E" } else { "-c" };
-    let _unfinished = files::discard_if_interrupted(object);
-    run(options, command.args(&options.assembler_flags).arg(step).arg(source).arg("-o").arg(object))
+    command.args(&options.assembler_flags).arg(step).arg(source).arg("-o").arg(object);
+    files::written_by(object, || run(options, &mut command))
 }
 
 /// Makes one object of several, in which the symbols `locals` are local.
@@ -125,8 +125,7 @@ pub fn link(options: &Options, arguments: &[OsString], scratch: &Path, output: &
         // Atomic operations on wide objects are calls.
         command.args(["-Wl,--push-state,--as-needed", "-latomic", "-Wl,--pop-state"]);
     }
-    let _unfinished = files::discard_if_interrupted(output);
-    run(options, &mut command)
+    files::written_by(output, || run(options, &mut command))
 }
 
 #[cfg(test)]
