@@ -47,7 +47,7 @@ static double taskloop(double *y, const double *x, int n, int rounds) {
 #pragma omp parallel
 #pragma omp single
   for (int round = 0; round < rounds; round++) {
-#pragma omp taskloop simd reduction(+ : sum)
+#pragma omp taskloop reduction(+ : sum)
     for (int i = 0; i < n; i++)
       sum += y[i] = x[i] * round;
   }
@@ -71,7 +71,8 @@ int main(void) {
   double *x = random_array(SIDE * SIDE), *y = random_array(SIDE * SIDE);
   MEASURE(triangle, x, 4 * SIDE);
   MEASURE(tiled, y, x, SIDE);
-  MEASURE(prefix, y, x, SIDE * SIDE);
+  // Clang keeps a value for each iteration on the stack.
+  MEASURE(prefix, y, x, SIDE * SIDE / 8);
   MEASURE(wavefront, y, SIDE / 2);
   MEASURE(taskloop, y, x, 20000, 1000);
   MEASURE(task_reduction, x, 300000);
