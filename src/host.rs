@@ -125,6 +125,8 @@ pub fn link(options: &Options, arguments: &[OsString], scratch: &Path, output: &
         // Atomic operations on wide objects are calls.
         command.args(["-Wl,--push-state,--as-needed", "-latomic", "-Wl,--pop-state"]);
     }
+    // An interruption can make the tool forget a temporary file of its own.
+    command.env("TMPDIR", scratch);
     files::written_by(output, || run(options, &mut command))
 }
 

@@ -108,8 +108,7 @@ fn failed_writes_and_links_leave_nothing() {
 fn an_interrupted_link_leaves_nothing() {
     let (directory, tools) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let linker = tools.path().join("cc");
-    let script =
-        "#!/bin/sh\necho half >a.out; exec >&- 2>&-; kill $PPID; while kill -0 $PPID; do sleep 0.1; done";
+    let script = "#!/bin/sh\necho half | tee a.out >$TMPDIR/own; exec >&- 2>&-; kill $PPID; while kill -0 $PPID; do sleep 0.1; done";
     std::fs::write(&linker, script).unwrap();
     std::fs::set_permissions(&linker, std::fs::Permissions::from_mode(0o755)).unwrap();
     let script = format!("PATH={}:$PATH exec $0 a.c", tools.path().display());
