@@ -6,9 +6,6 @@ use std::process::ExitCode;
 
 use tablegen::{Description, Error};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const USAGE: &str = "\
 Usage: pragmacc-tblgen [options] [file.td]
 

@@ -92,7 +92,8 @@ impl Store {
 
     /// The bytes that values take, which the evaluator bounds.
     pub fn size(&self) -> usize {
-        self.text.len()
+        self.types.size()
+            + self.text.len()
             + 4 * self.pool.len()
             + 32 * self.nodes.len()
             + 32 * self.links.len()
@@ -333,7 +334,7 @@ impl Store {
     /// `value` as a `to`, under a pending `!cast` if only its evaluation can tell.
     pub fn cast(&mut self, value: ValueId, to: TypeId) -> Option<ValueId> {
         let from = self.type_of(value);
-        if self.is_subtype(from, to) {
+        if from == to || self.is_subtype(from, to) {
             return Some(value);
         }
         self.convert(value, to)

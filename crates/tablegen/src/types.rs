@@ -1,13 +1,21 @@
 //! The types of the language, interned, and the conversions between them.
 
+use std::hash::{Hash, Hasher};
+
 use hashbrown::HashMap;
 
 use crate::record::RecordId;
 use crate::store::Store;
 
-/// An interned type: equal types have equal ids.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(crate) struct TypeId(u32);
+/// An interned type: equal types have equal ids. With three bytes, a field takes 12 and a node 16.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct TypeId([u8; 3]);
+
+impl Hash for TypeId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(self.index());
+    }
+}
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Type {
@@ -24,13 +32,21 @@ pub(crate) enum Type {
 }
 
 impl TypeId {
-    pub const NONE: Self = Self(0);
-    pub const BIT: Self = Self(1);
-    pub const INT: Self = Self(2);
-    pub const STRING: Self = Self(3);
-    pub const DAG: Self = Self(4);
-    pub const ANY_RECORD: Self = Self(5);
-    pub const INT_LIST: Self = Self(6);
+    pub const NONE: Self = Self::at(0);
+    pub const BIT: Self = Self::at(1);
+    pub const INT: Self = Self::at(2);
+    pub const STRING: Self = Self::at(3);
+    pub const DAG: Self = Self::at(4);
+    pub const ANY_RECORD: Self = Self::at(5);
+    pub const INT_LIST: Self = Self::at(6);
+
+    const fn at(index: usize) -> Self {
+        Self([index as u8, (index >> 8) as u8, (index >> 16) as u8])
+    }
+
+    fn index(self) -> u32 {
+        u32::from_le_bytes([self.0[0], self.0[1], self.0[2], 0])
+    }
 }
 
 pub(crate) struct Types {
@@ -54,12 +70,17 @@ impl Types {
     pub fn intern(&mut self, ty: Type) -> TypeId {
         *self.ids.entry(ty).or_insert_with_key(|ty| {
             self.all.push(ty.clone());
-            TypeId(self.all.len() as u32 - 1)
+            TypeId::at(self.all.len() - 1)
         })
     }
 
+    /// The share of the store's size, counted so that its bound keeps every id within 24 bits.
+    pub fn size(&self) -> usize {
+        256 * self.all.len()
+    }
+
     pub fn get(&self, id: TypeId) -> &Type {
-        &self.all[id.0 as usize]
+        &self.all[id.index() as usize]
     }
 
     pub fn list(&mut self, element: TypeId) -> TypeId {

@@ -74,11 +74,13 @@ impl Evaluator {
         Self { at, store: Store::new(), rebuilt, field_hints, ..Self::default() }
     }
 
+    #[cold]
     pub fn fail<T>(&self, text: impl Into<String>) -> Result<T> {
         Err(Message::boxed(self.at, text))
     }
 
     /// Counts one level of recursion; `leave` undoes it. An error ends evaluation, so needs no `leave`.
+    #[inline]
     pub fn enter(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
@@ -99,14 +101,17 @@ impl Evaluator {
     }
 
     /// Passes `value` on if it and the store are within their bounds.
+    #[inline]
     pub fn bounded(&self, value: ValueId) -> Result<ValueId> {
         if self.store.depth(value) > MAX_DEPTH {
             return self.fail("this value is nested too deeply");
         }
-        if self.store.size() > MAX_STORE {
-            return self.fail("the records take too much memory");
-        }
-        Ok(value)
+        self.check_size().map(|()| value)
+    }
+
+    #[inline]
+    pub fn check_size(&self) -> Result<()> {
+        if self.store.size() > MAX_STORE { self.fail("the records take too much memory") } else { Ok(()) }
     }
 
     /// The qualified name of the `NAME` argument of a class or multiclass.

@@ -204,9 +204,16 @@ impl Evaluator {
         {
             return Ok(value);
         }
-        self.recall_or_rebuild(value, with, context)
+        let Node::Var(name, _) = self.store.node(value) else {
+            return self.recall_or_rebuild(value, with, context);
+        };
+        self.enter()?;
+        let found = with.lookup(self, context, name)?;
+        self.leave();
+        Ok(found.unwrap_or(value))
     }
 
+    #[inline(never)]
     fn recall_or_rebuild(
         &mut self,
         from: ValueId,
@@ -243,11 +250,14 @@ impl Evaluator {
         with: &mut dyn Resolver,
         context: Context,
     ) -> Result<Option<Values>> {
-        let mut values = self.store.values(items);
-        for value in &mut values {
-            *value = self.resolve(*value, with, context)?;
+        let (mut values, mut has_changed) = (Values::with_capacity(items.len()), false);
+        for index in 0..items.len() {
+            let before = self.store[items][index];
+            let after = self.resolve(before, with, context)?;
+            has_changed |= after != before;
+            values.push(after);
         }
-        Ok((self.store[items] != *values).then_some(values))
+        Ok(has_changed.then_some(values))
     }
 
     fn rebuild(&mut self, value: ValueId, with: &mut dyn Resolver, context: Context) -> Result<ValueId> {
@@ -308,6 +318,7 @@ impl Evaluator {
         Ok((self.store[items] != *pairs).then(|| self.store.dag(&pairs)))
     }
 
+    #[inline(never)]
     fn resolve_bits(
         &mut self,
         items: Items,

@@ -192,6 +192,7 @@ impl Parser<'_> {
     /// type := "bit" | "int" | "string" | "code" | "dag" | "bits" "<" int ">" | "list" "<" type ">" | name
     fn ty(&mut self) -> Result<TypeId> {
         let span = self.span();
+        self.eval_at(span).check_size()?;
         if let Token::Name(name) = self.peek() {
             if let Some(&ty) = self.aliases.get(&name) {
                 self.bump();
