@@ -5,7 +5,7 @@ PRAGMACC := $(TARGET)/release/pragmacc
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 BUILD_PACKAGES := gcc g++ libc6-dev binutils llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev
-BENCH_PACKAGES := clang-22 libomp-22-dev
+BENCH_PACKAGES := clang-22 libomp-22-dev time
 TEST_PACKAGES := gdb python3-pip shellcheck mlir-22-tools $(BENCH_PACKAGES)
 
 # NVIDIA's ptxas and libdevice, unless CUDA_HOME names a toolkit.
