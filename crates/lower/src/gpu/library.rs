@@ -99,8 +99,11 @@ pub fn import(module: &mut Module, library: &Module) {
         let signature =
             module.signature(library[symbol.function().expect("it has only functions").signature].clone());
         // The program may use a library function's name for something of its own.
-        let name =
-            if symbol.is_defined() { symbol.name.clone() } else { format!("{}{}", abi::PREFIX, symbol.name) };
+        let name = match &symbol.name {
+            name if name.starts_with(SUBSTITUTE) => name.clone(),
+            name if symbol.is_defined() => format!("{SUBSTITUTE}.{name}"),
+            name => format!("{}{name}", abi::PREFIX),
+        };
         ids.insert(id, module.declare(&name, signature, Default::default()));
     }
     for (id, symbol) in library.symbols() {
