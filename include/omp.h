@@ -155,6 +155,20 @@ int omp_get_memspace_num_resources(omp_memspace_handle_t __space);
 __SIZE_TYPE__ omp_get_memspace_pagesize(omp_memspace_handle_t __space);
 omp_memspace_handle_t omp_get_submemspace(omp_memspace_handle_t __space, int __count, const int *__resources);
 
+/* Memory that some devices can all reach, or the null handle. */
+omp_memspace_handle_t omp_get_devices_memspace(int __count, const int *__devices, omp_memspace_handle_t __space);
+omp_memspace_handle_t omp_get_device_memspace(int __device, omp_memspace_handle_t __space);
+omp_memspace_handle_t omp_get_devices_and_host_memspace(int __count, const int *__devices,
+                                                        omp_memspace_handle_t __space);
+omp_memspace_handle_t omp_get_device_and_host_memspace(int __device, omp_memspace_handle_t __space);
+omp_memspace_handle_t omp_get_devices_all_memspace(omp_memspace_handle_t __space);
+omp_allocator_handle_t omp_get_devices_allocator(int __count, const int *__devices, omp_memspace_handle_t __space);
+omp_allocator_handle_t omp_get_device_allocator(int __device, omp_memspace_handle_t __space);
+omp_allocator_handle_t omp_get_devices_and_host_allocator(int __count, const int *__devices,
+                                                          omp_memspace_handle_t __space);
+omp_allocator_handle_t omp_get_device_and_host_allocator(int __device, omp_memspace_handle_t __space);
+omp_allocator_handle_t omp_get_devices_all_allocator(omp_memspace_handle_t __space);
+
 /* Locks. */
 void omp_init_lock(omp_lock_t *__lock);
 void omp_init_lock_with_hint(omp_lock_t *__lock, omp_sync_hint_t __hint);

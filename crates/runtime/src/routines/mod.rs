@@ -6,6 +6,7 @@ pub mod control;
 pub mod interop;
 mod memory;
 pub mod omp;
+pub mod spaces;
 pub mod target;
 
 pub(crate) use omp::teams_thread_limit;
