@@ -1,7 +1,7 @@
 // flags: -fopenmp
 // What the tables allow and the compiler cannot do yet is refused, never ignored.
 void later(int n, int *p) {
-#pragma omp taskloop lastprivate(conditional : n) // error: 'conditional' in 'lastprivate' is not supported yet
+#pragma omp taskloop lastprivate(conditional : n) nogroup // error: 'conditional' together with 'nogroup' is not supported yet
   for (int i = 0; i < 9; i++) p[i] = 0;
 #pragma omp for reduction(original(private), + : n) // error: 'original' in 'reduction' is not supported yet
   for (int i = 0; i < 9; i++) n++;

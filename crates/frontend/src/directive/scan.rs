@@ -21,6 +21,8 @@ use crate::parser::Parser;
 
 pub(super) struct Phases {
     reductions: Vec<Reduction>,
+    /// What precedes `scan init_complete`. It runs ahead of both phases, in the pass of the input phase.
+    setup: Vec<Step>,
     input: Step,
     scan: Step,
     is_inclusive: bool,
@@ -37,6 +39,8 @@ impl Parser<'_> {
         if let Some(clause) = header.all().each(&[OmpInclusive, OmpExclusive]).next() {
             let (is_inclusive, items) = (clause.kind == OmpInclusive, clause.items().to_vec());
             self.note_inner(region, Inner::Scan { statement, is_inclusive, items });
+        } else if self.flag(header.all(), OmpInitComplete) {
+            self.note_inner(region, Inner::InitComplete(statement));
         }
         Some(statement)
     }
@@ -52,10 +56,11 @@ impl Parser<'_> {
         let inscan: Vec<_> =
             clauses.peek(&[OmpReduction]).filter(|clause| clause.has(Word::Inscan)).collect();
         let mut separators = self.take_inner(first_region, |inner| matches!(inner, Inner::Scan { .. }));
+        let setups = self.take_inner(first_region, |inner| matches!(inner, Inner::InitComplete(_)));
         let (Some(Inner::Scan { statement, is_inclusive, items }), true) =
             (separators.pop(), separators.is_empty())
         else {
-            if inscan.is_empty() && separators.is_empty() {
+            if inscan.is_empty() && separators.is_empty() && setups.is_empty() {
                 return Some(None);
             }
             let is_reported = self.has_invalid_part(nest.body);
@@ -101,24 +106,57 @@ impl Parser<'_> {
         let Some(index) = list.iter().position(|&it| it == statement) else {
             return self.refuse(span, "'scan' must stand directly in the body of its loop");
         };
-        let declared = self.declared_by(&list[..index]);
+        let start = self.setup_length(&setups, &list[..index], is_inclusive)?;
+        let declared = self.declared_by(&list[start..index]);
         if let Some(span) = list[index..].iter().find_map(|&it| self.mention_of(Node::Stmt(it), &declared)) {
             return self.refuse(span, "this variable's scope ends at the 'scan'");
         }
-        let [first, second] = [&list[..index], &list[index..]].map(|half| {
+        let [first, second] = [&list[start..index], &list[index..]].map(|half| {
             Step::Once(self.statement_of(Step::Block(half.iter().copied().map(Step::Node).collect()), span))
         });
         let (input, scan) = if is_inclusive { (first, second) } else { (second, first) };
-        Some(Some(Phases { reductions, input, scan, is_inclusive }))
+        let setup = list[..start].iter().copied().map(Step::Node).collect();
+        Some(Some(Phases { reductions, setup, input, scan, is_inclusive }))
+    }
+
+    /// How many of the statements ahead of the `scan` precede a `scan init_complete`.
+    fn setup_length(&mut self, setups: &[Inner], ahead: &[StmtId], is_inclusive: bool) -> Option<usize> {
+        let Some(&Inner::InitComplete(separator)) = setups.last() else { return Some(0) };
+        let position = ahead.iter().position(|&it| it == separator);
+        let Some(length) = position.filter(|_| setups.len() == 1 && !is_inclusive) else {
+            return self.refuse(
+                self.unit[separator].span,
+                "'scan init_complete' must stand once, ahead of a 'scan exclusive' in the same block",
+            );
+        };
+        let (setup, scan) = ahead.split_at(length);
+        let declared = self.declared_by(setup);
+        if let Some(span) = scan.iter().find_map(|&it| self.mention_of(Node::Stmt(it), &declared)) {
+            return self.refuse(span, "a variable of the initialization phase is only for the input phase");
+        }
+        let mut jump = None;
+        for &statement in setup {
+            self.unit.walk(Node::Stmt(statement), &mut |node| {
+                let Node::Stmt(id) = node else { return true };
+                if matches!(self.unit[id].kind, StmtKind::Continue) {
+                    jump = Some(self.unit[id].span);
+                }
+                !matches!(self.unit[id].kind, StmtKind::Loop { .. })
+            });
+        }
+        jump.map_or(Some(length), |span| {
+            self.refuse(span, "'continue' cannot leave the initialization phase")
+        })
     }
 
     pub(super) fn scan(&mut self, phases: Phases, mut shared: Loop, mut work: Work, span: Span) -> Work {
-        let Phases { reductions, input, scan, is_inclusive } = phases;
+        let Phases { reductions, setup, input, scan, is_inclusive } = phases;
         let copy =
             |each: &Reduction, last| Private { item: each.item.clone(), first: true, last, linear: None };
         let copies = |last| reductions.iter().map(|each| copy(each, last)).collect::<Vec<_>>();
-        let in_order =
-            |input: Step, rest: Step| if is_inclusive { vec![input, rest] } else { vec![rest, input] };
+        let in_order = |input: Step, rest: Step| {
+            [setup.clone(), if is_inclusive { vec![input, rest] } else { vec![rest, input] }].concat()
+        };
         let input = Step::reducing(&reductions, vec![input]);
         shared.sharing.reductions.clear();
         shared.levels.lane = false;

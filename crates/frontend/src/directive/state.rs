@@ -18,6 +18,8 @@ use crate::parser::Parser;
 pub(super) enum Inner {
     /// `ordered simd`
     OrderedLanes,
+    /// The place of a `scan init_complete`.
+    InitComplete(StmtId),
     OrderedThreads,
     Crossings(StmtId, Vec<Crossing>),
     Scan {

@@ -1,7 +1,7 @@
 //! `task`, `taskloop`, `taskgroup` and `taskgraph`.
 
 use abi::Entry;
-use ast::directive::{Construct, DependenceKind, Private, Reduction, Scope, Sharing, Task};
+use ast::directive::{Construct, DependenceKind, Item, Private, Reduction, Scope, Sharing, Task};
 use ast::{CompareOp, Node, StmtId, StmtKind, Type, VariableId};
 use directives::Clause::*;
 use directives::{Leaf, Word};
@@ -19,6 +19,14 @@ const TASKS_PER_THREAD: i128 = 8;
 /// The values of `omp_impex_t` that let dependences in and out.
 const IMPORT: i128 = 1;
 const EXPORT: i128 = 2;
+
+/// The code that `lastprivate(conditional:)` adds to a `taskloop`.
+#[derive(Default)]
+struct Latest {
+    before_chunk: Vec<Step>,
+    after_chunk: Vec<Step>,
+    after_tasks: Vec<Step>,
+}
 
 impl Parser<'_> {
     pub(super) fn task(
@@ -146,6 +154,10 @@ impl Parser<'_> {
         let (span, own) = (header.span, header.of(&[Leaf::OmpTaskloop]));
         let depth = self.small_constant(clauses, OmpCollapse).unwrap_or(1) as usize;
         let mut nest = self.loop_nest(header, statement, depth)?;
+        if !self.take_inner(region, |it| matches!(it, Inner::Scan { .. } | Inner::InitComplete(_))).is_empty()
+        {
+            return self.refuse(span, "'scan' cannot be used in a 'taskloop'");
+        }
         self.cancellable_task(&mut nest.body, region, Some(&mut nest.setting.prelude));
         // The counters are set ahead of a body that stays open, so that `task iteration` can use them too.
         let (body, opening, is_regular) =
@@ -176,6 +188,18 @@ impl Parser<'_> {
                 || (is_leaf && self.is_scalar(self.type_of(it.item.base)) && it.item.section.is_empty())
         };
         chunk.sharing.reductions = joined.iter().filter(is_local).cloned().collect();
+        let mut latest = Latest::default();
+        let conditional = clauses.peek(&[OmpLastprivate]).filter(|clause| clause.has(Word::Conditional));
+        for item in
+            conditional.flat_map(|clause| clause.items()).filter(|it| !counters.contains(&it.variable))
+        {
+            if own.peek(&[OmpNogroup]).next().is_some() {
+                return self.refuse(item.span, "'conditional' together with 'nogroup' is not supported yet");
+            }
+            self.keep_latest(item, chunk.body, end, &mut prelude, &mut latest)?;
+            privates.iter_mut().filter(|it| it.item.variable == item.variable).for_each(|it| it.last = false);
+            chunk.levels.lane = false;
+        }
         let mut hand_back = Vec::new();
         for private in privates.iter_mut().filter(|private| private.last) {
             let original = self.temporary(term(private.item.base).address(), &mut prelude, span);
@@ -185,7 +209,7 @@ impl Parser<'_> {
         }
         let run =
             vec![Step::construct(Construct::Loop(chunk)), term(end).equals(whole.bound).then(hand_back)];
-        let run = self.block_of(run, span);
+        let run = self.block_of([latest.before_chunk, run, latest.after_chunk].concat(), span);
         let body = self.joining_reductions(joined, run);
 
         let declared =
@@ -222,7 +246,36 @@ impl Parser<'_> {
         } else {
             self.taskgroup(create, offered, header)
         }));
+        prelude.extend(latest.after_tasks);
         Some(self.block_of(prelude, span))
+    }
+
+    /// Each task that assigns to the item offers its copy, and the one with the latest `end` wins. The
+    /// original changes only after the last task, since `firstprivate` reads it for each.
+    fn keep_latest(
+        &mut self,
+        item: &Item,
+        body: StmtId,
+        end: VariableId,
+        prelude: &mut Vec<Step>,
+        latest: &mut Latest,
+    ) -> Option<()> {
+        let (variable, span) = (item.variable, item.span);
+        let ty = self.conditional_scalar(item)?;
+        let (when, kept) = (self.temporary(0, prelude, span), self.storage(ty, prelude, span));
+        let [shared_when, shared_kept] =
+            [when, kept].map(|it| term(self.temporary(term(it).address(), prelude, span)).pointee());
+        let is_assigned = self.temporary(0, &mut latest.before_chunk, span);
+        self.before_assignments(body, variable, term(is_assigned).set(1));
+        let offer =
+            shared_when.clone().below(end).then(vec![shared_when.set(end), shared_kept.set(variable)]);
+        let offer = Construct::Critical {
+            body: self.statement_of(offer, span),
+            name: Some(self.intern(".lastprivate")),
+        };
+        latest.after_chunk.push(term(is_assigned).then(vec![Step::construct(offer)]));
+        latest.after_tasks.push(term(when).then(vec![term(variable).set(kept)]));
+        Some(())
     }
 
     fn has_directive(&self, body: StmtId) -> bool {

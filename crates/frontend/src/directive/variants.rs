@@ -22,6 +22,14 @@ pub(super) struct Variant {
     selector: Selector,
     /// The numbers of the arguments that a `dispatch` turns into device pointers.
     on_device: Vec<usize>,
+    appended: Appended,
+}
+
+/// The parameters that `append_args` gives a variant after the named ones of its base function.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Appended {
+    pub position: usize,
+    pub count: usize,
 }
 
 pub(super) struct VariantCall {
@@ -93,10 +101,21 @@ impl Parser<'_> {
                 .or_else(|| p.refuse(p.span_of(name), "expected the name of a function"));
             Some((function?, p.span_of(name)))
         })?;
-        if let Some(clause) = clauses.get(OmpAppendArgs) {
-            return self.refuse(clause.span, "'append_args' is not supported yet");
+        let (append, mut appended) = (clauses.get(OmpAppendArgs), Appended::default());
+        let mut ty = self.unit[function].ty;
+        if let Some(clause) = append {
+            let count = self.reread(&clause.argument, Self::appended_objects)?;
+            let mut signature = self.unit.types.signature(ty)?.clone();
+            let fits =
+                |&position: &usize| signature.parameters[position..].iter().all(|&it| self.is_interop(it));
+            let Some(position) = signature.parameters.len().checked_sub(count).filter(fits) else {
+                return self
+                    .refuse(span, "the variant must end with an 'omp_interop_t' for each of 'append_args'");
+            };
+            signature.parameters.truncate(position);
+            (ty, appended) = (self.unit.types.function(signature), Appended { position, count });
         }
-        if !self.compatible(self.unit[function].ty, base.ty) {
+        if !self.compatible(ty, base.ty) {
             return self.refuse(
                 span,
                 format!("the variant must have the type of its base function, {}", self.quote(base.ty)),
@@ -110,6 +129,9 @@ impl Parser<'_> {
         if let Some(local) = self.unit.exprs.values().skip(first).find(is_local) {
             return self.refuse(local.span, "a parameter or local variable in 'match' is not supported yet");
         }
+        if let Some(clause) = append.filter(|_| !selector.has_dispatch()) {
+            return self.refuse(clause.span, "'append_args' needs 'construct={dispatch}' in 'match'");
+        }
         let mut on_device = Vec::new();
         for clause in clauses.each(&[OmpAdjustArgs]) {
             if !selector.has_dispatch() {
@@ -117,12 +139,21 @@ impl Parser<'_> {
             }
             on_device.extend(self.reread(&clause.argument, |p| p.adjusted_arguments(base))?);
         }
-        self.openmp.variants.entry(base.name).or_default().push(Variant { function, selector, on_device });
+        self.openmp.variants.entry(base.name).or_default().push(Variant {
+            function,
+            selector,
+            on_device,
+            appended,
+        });
         Some(())
     }
 
     /// ("nothing" | "need_device_ptr") ":" (parameter | number) ("," …)*
     fn adjusted_arguments(&mut self, base: &Declared) -> Option<Vec<usize>> {
+        if self.word_ahead(0) == Some("need_device_addr") {
+            return self
+                .refuse(self.token.span, "'need_device_addr' is for references; C has 'need_device_ptr'");
+        }
         let is_adjusted = self.eat_word("need_device_ptr");
         if !is_adjusted && !self.eat_word("nothing") {
             return self.refuse(self.token.span, "expected 'nothing' or 'need_device_ptr'");
@@ -204,6 +235,7 @@ impl Parser<'_> {
             function,
             selector,
             on_device: Vec::new(),
+            appended: Appended::default(),
         });
     }
 
@@ -261,7 +293,17 @@ impl Parser<'_> {
             }
         }
         let callee = self.function_term(variant.function, span);
-        self.built(Term::Call(Box::new(callee), arguments.into_iter().map(term).collect()), span)
+        let objects: Vec<_> = dispatch.iter().flat_map(|it| it.items(&[OmpInteropObjects])).collect();
+        if let Some(extra) = objects.get(variant.appended.count).filter(|_| variant.selector.has_dispatch()) {
+            self.error(extra.span, "'interop' has more objects than the variant's 'append_args'");
+        }
+        self.call_with_objects(
+            callee,
+            arguments.into_iter().map(term).collect(),
+            variant.appended,
+            &objects,
+            span,
+        )
     }
 
     fn either(&mut self, condition: Term, [then, otherwise]: [ExprId; 2], span: Span) -> ExprId {
@@ -312,10 +354,10 @@ impl Parser<'_> {
         let use_device = |device: Term| {
             Step::Do(Term::Routine("omp_set_default_device", Type::VOID, vec![device.to(Type::INT)]))
         };
-        match clauses.value(OmpDevice) {
+        match self.dispatch_device(clauses) {
             Some(device) => {
                 let outer = self.held(query("omp_get_default_device"), &mut steps, span);
-                steps.extend([use_device(term(device)), Step::Node(statement), use_device(term(outer))]);
+                steps.extend([use_device(device), Step::Node(statement), use_device(term(outer))]);
             }
             None => steps.push(Step::Node(statement)),
         }

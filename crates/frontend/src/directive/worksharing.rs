@@ -295,11 +295,7 @@ impl Parser<'_> {
         let conditional =
             clauses.peek(&[OmpLastprivate]).filter(|clause| !levels.team && clause.has(Word::Conditional));
         for item in conditional.flat_map(|clause| clause.items()) {
-            let (variable, ty) = (item.variable, self.unit[item.variable].ty);
-            if !self.is_scalar(ty) {
-                return self
-                    .refuse(item.span, format!("'{}' must be a scalar to be 'conditional'", item.text));
-            }
+            let (variable, ty) = (item.variable, self.conditional_scalar(item)?);
             let logical = match &mut work.construct {
                 Construct::Loop(nest) if levels.thread => {
                     (nest.schedule.monotonic, nest.levels.lane) = (true, false);
@@ -342,7 +338,15 @@ impl Parser<'_> {
         Some(())
     }
 
-    fn before_assignments(&mut self, body: StmtId, variable: ast::VariableId, step: Step) {
+    pub(super) fn conditional_scalar(&mut self, item: &ast::directive::Item) -> Option<Type> {
+        let ty = self.unit[item.variable].ty;
+        if !self.is_scalar(ty) {
+            return self.refuse(item.span, format!("'{}' must be a scalar to be 'conditional'", item.text));
+        }
+        Some(ty)
+    }
+
+    pub(super) fn before_assignments(&mut self, body: StmtId, variable: ast::VariableId, step: Step) {
         let mut assignments = Vec::new();
         self.unit.walk(Node::Stmt(body), &mut |node| match node {
             Node::Expr(expr) => {
