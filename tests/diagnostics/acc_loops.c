@@ -28,6 +28,8 @@ void loops(int n, double (*a)[8]) {
 #pragma acc parallel
   {
 #pragma acc update self(a[0]) // error: 'update' is not supported yet inside 'parallel'
+#pragma acc serial async // error: 'async' on a nested compute construct is not supported yet
+    a[0][0] = 1;
   }
 #pragma acc data copy(a[:n])
   {

@@ -111,6 +111,8 @@ int main(void) {
   declared();
   gangs();
   addresses();
+  size_t unused = acc_get_property(0, type, acc_property_free_memory);
+  CHECK(unused > 0 && unused <= acc_get_property(0, type, acc_property_memory));
   CHECK(acc_get_property(0, type, acc_property_memory) > 0 && *acc_get_property_string(0, type, acc_property_name));
 #pragma acc set device_type(multicore) if(type == acc_device_none)
   CHECK(acc_get_device_type() == type);

@@ -13,7 +13,7 @@ use source::{Diagnostic, Span};
 
 use super::device::Level;
 use super::header::Header;
-use super::regions::Detail;
+use super::regions::{Detail, is_acc_compute};
 use super::sharing::listed;
 use super::uses::{Mark, Uses};
 use crate::parser::Parser;
@@ -86,9 +86,11 @@ impl Parser<'_> {
     }
 
     fn innermost_named_level(&self) -> Option<(Level, Span)> {
-        self.regions.enclosing().find_map(|region| match &region.detail {
-            Detail::AccLoop(outer) => outer.named.map(|[_, innermost]| innermost),
-            _ => None,
+        self.regions.enclosing().take_while(|region| !is_acc_compute(region.leaf)).find_map(|region| {
+            match &region.detail {
+                Detail::AccLoop(outer) => outer.named.map(|[_, innermost]| innermost),
+                _ => None,
+            }
         })
     }
 
@@ -182,6 +184,20 @@ impl Parser<'_> {
             }
         }
         gangs
+    }
+
+    /// Makes the loops of a nested compute construct sequential, and hides them from the one around it.
+    pub(super) fn withdraw_loops(&mut self, compute: usize) {
+        for member in self.members(compute) {
+            if let Some(Construct::Loop(nest)) = self.construct_mut(member.statement) {
+                (nest.levels, nest.team_chunk) = (Default::default(), None);
+            }
+        }
+        for region in &mut self.regions.all[compute..] {
+            if let Detail::AccLoop(levels) = &mut region.detail {
+                levels.statement = None;
+            }
+        }
     }
 
     /// Chooses the levels of a loop and of those in it, if no construct encloses it: its routine's level does.

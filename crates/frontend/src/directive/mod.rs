@@ -33,6 +33,7 @@ mod loops;
 mod mapping;
 mod metadirective;
 mod nest;
+mod nested_compute;
 mod openacc;
 mod openmp;
 mod operators;

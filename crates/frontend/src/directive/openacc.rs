@@ -11,7 +11,7 @@ use super::device::Level;
 use super::header::Header;
 use super::items::is_behind_pointer;
 use super::mapping::{Category, moving};
-use super::regions::Detail;
+use super::regions::{Detail, is_acc_compute};
 use super::sharing::listed;
 use super::uses::Uses;
 use crate::parser::Parser;
@@ -54,6 +54,9 @@ impl Parser<'_> {
             Leaf::AccWait => return Some(self.wait_directive(header)),
             Leaf::AccInit | Leaf::AccShutdown | Leaf::AccSet => return Some(self.device_control(header)),
             Leaf::AccHostData => return Some(self.host_data(header, body?, first_region)),
+            _ if is_acc_compute(leaf) && self.regions.is_in_nested_compute() => {
+                return self.nested_compute(header, body?, first_region);
+            }
             Leaf::AccParallel | Leaf::AccSerial => {
                 Construct::Offload(self.compute(header, body?, first_region))
             }
@@ -100,7 +103,7 @@ impl Parser<'_> {
     }
 
     /// `acc parallel` and `acc serial`.
-    fn compute(&mut self, header: &Header, body: StmtId, region: usize) -> Offload {
+    pub(super) fn compute(&mut self, header: &Header, body: StmtId, region: usize) -> Offload {
         let clauses = header.of(&header.leaves[..1]);
         let (mut maps, mut sharing) = (self.explicit_maps(clauses), self.explicit_sharing(clauses));
         // An implementation may use fewer workers than are asked for.
@@ -175,7 +178,7 @@ impl Parser<'_> {
             captures.push((variable, capture));
         }
 
-        if header.directive.outermost() == Leaf::AccParallel {
+        if header.directive.outermost() == Leaf::AccParallel && !self.regions.is_in_nested_compute() {
             self.choose_vector_loops(region, Some(body), &sharing.reductions, &captures);
         }
         self.finish_launch(launch, sharing, is_combined);

@@ -76,7 +76,12 @@ impl Regions {
     }
 
     pub(super) fn acc_compute(&self) -> Option<&Region> {
-        self.enclosing().find(|region| matches!(region.leaf, AccParallel | AccSerial | AccKernels))
+        self.enclosing().find(|region| is_acc_compute(region.leaf))
+    }
+
+    /// Whether the innermost compute construct is inside another.
+    pub(super) fn is_in_nested_compute(&self) -> bool {
+        self.enclosing().filter(|region| is_acc_compute(region.leaf)).nth(1).is_some()
     }
 
     /// Why `header` cannot stand here, and the region that forbids it.
@@ -90,7 +95,8 @@ impl Regions {
             leaf,
             OmpTarget | OmpTargetData | OmpTargetEnterData | OmpTargetExitData | OmpTargetUpdate
         ) || (leaf.info().language == Language::OpenAcc
-            && !matches!(leaf, AccLoop | AccAtomic | AccCache));
+            && !matches!(leaf, AccLoop | AccAtomic | AccCache)
+            && !is_acc_compute(leaf));
         let is_offloaded =
             |region: &&Region| matches!(region.leaf, OmpTarget | AccParallel | AccSerial | AccKernels);
         if let Some(region) = self.enclosing().find(is_offloaded) {
@@ -140,6 +146,10 @@ impl Regions {
             _ => None,
         }
     }
+}
+
+pub(super) fn is_acc_compute(leaf: Leaf) -> bool {
+    matches!(leaf, AccParallel | AccSerial | AccKernels)
 }
 
 pub(super) fn critical_name(header: &Header) -> Option<Symbol> {

@@ -30,6 +30,7 @@ impl Parser<'_> {
     pub(in crate::directive) fn note_claim(&mut self, header: &Header, statement: StmtId) {
         let has = |clause| header.all().peek(&[clause]).next().is_some();
         let claim = match self.regions.acc_compute().map(|region| region.leaf) {
+            _ if self.regions.is_in_nested_compute() => return,
             Some(Leaf::AccKernels) if has(AccSeq) => Claim::Sequential,
             Some(Leaf::AccKernels) if has(AccIndependent) => Claim::Independent,
             Some(Leaf::AccKernels) => Claim::Auto,

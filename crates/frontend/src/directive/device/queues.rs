@@ -82,7 +82,10 @@ impl Parser<'_> {
         }
         // A synchronous region cannot start before the data region around it has filled its data.
         let is_compute = matches!(header.leaves[0], Leaf::AccParallel | Leaf::AccSerial | Leaf::AccKernels);
-        if is_compute && header.all().peek(&[AccAsync]).next().is_none() {
+        if is_compute
+            && self.regions.acc_compute().is_none()
+            && header.all().peek(&[AccAsync]).next().is_none()
+        {
             let queue = |region: &Region| {
                 if let Detail::AccData { queue, .. } = region.detail { queue } else { None }
             };

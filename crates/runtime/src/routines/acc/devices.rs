@@ -67,14 +67,18 @@ fn shut_down(routine: &str, device: Option<&'static Device>) {
     check(routine, device.map_or(Ok(()), |device| device.data().clear()));
 }
 
+/// The size of the pages that `sysconf` counts under this name.
+fn bytes_of_pages(name: i32) -> usize {
+    // SAFETY: the calls only read the system's configuration.
+    unsafe { libc::sysconf(name) * libc::sysconf(libc::_SC_PAGESIZE) }.try_into().unwrap_or(0)
+}
+
 fn properties(routine: &str, number: i32, kind: i32) -> Option<Properties> {
     Some(match *devices(kind).get(number as usize)? {
         Some(device) => check(routine, device.backend().properties()),
         None => Properties {
-            // SAFETY: the calls only read the system's configuration.
-            memory: unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) }
-                as usize,
-            free_memory: 0,
+            memory: bytes_of_pages(libc::_SC_PHYS_PAGES),
+            free_memory: bytes_of_pages(libc::_SC_AVPHYS_PAGES),
             reaches_host_memory: true,
             name: c"host",
             vendor: c"Pragmacc",
