@@ -64,7 +64,22 @@ static void in_kernels(void) {
   for (int i = 0; i < N; i++) CHECK(sums[i] == i * M);
 }
 
+static void in_queued_data(void) {
+#pragma acc data copy(sums) async(1)
+#pragma acc parallel loop async(1)
+  for (int i = 0; i < N; i++) {
+    int sum = 0;
+#pragma acc parallel num_gangs(1) reduction(+ : sum)
+#pragma acc loop vector reduction(+ : sum)
+    for (int j = 0; j < i; j++) sum++;
+    sums[i] = sum;
+  }
+#pragma acc wait
+  for (int i = 0; i < N; i++) CHECK(sums[i] == i);
+}
+
 int main(void) {
+  in_queued_data();
   in_gang_and_vector_loops();
   scalars();
   in_kernels();

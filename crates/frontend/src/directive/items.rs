@@ -7,6 +7,7 @@ use preprocess::TokenKind;
 use source::Span;
 
 use super::dependences::ALL_MEMORY;
+use super::member_copies::owner;
 use super::synthesis::term;
 use crate::parser::Parser;
 use ast::shapes::named_variable;
@@ -54,7 +55,7 @@ impl Parser<'_> {
             Some(Item {
                 span,
                 text,
-                variable,
+                variable: owner(&p.unit, base).unwrap_or(variable),
                 base,
                 section,
                 is_implicit: false,

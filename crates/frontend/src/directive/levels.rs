@@ -182,6 +182,18 @@ impl Parser<'_> {
                 nest.levels.team = (named.is_some() && member.levels.gang() == named) || (is_free && can_be);
                 gangs.level = gangs.level.or(nest.levels.team.then_some(Level::Gang));
             }
+            // The gangs would each take a stand-in that the region declares for their own.
+            let shared = self.loop_at(member.statement).filter(|nest| nest.levels.team);
+            let mut reduced = shared.iter().flat_map(|nest| &nest.sharing.reductions).map(|it| &it.item);
+            let start = self.regions.all[compute].start;
+            if let Some(item) =
+                reduced.find(|it| self.is_stand_in(it.variable) && start.precedes(it.variable))
+            {
+                self.unsupported(
+                    item.span,
+                    "a gang loop's reduction of a member that its compute construct does not reduce",
+                );
+            }
         }
         gangs
     }

@@ -31,6 +31,7 @@ mod launch;
 mod levels;
 mod loops;
 mod mapping;
+mod member_copies;
 mod metadirective;
 mod nest;
 mod nested_compute;
@@ -157,7 +158,8 @@ impl Parser<'_> {
             header.is_sound = self.check_nesting(header);
             self.check_originals_are_shared(header);
         }
-        let before = self.before_construct(header);
+        let mut before = self.stand_in_for_members(header);
+        before.extend(self.before_construct(header));
         let outer = self.regions.current;
         let first_region = self.open_regions(header);
         let built =
@@ -171,6 +173,7 @@ impl Parser<'_> {
             self.resolve_tasks();
             self.openmp.inner.clear();
             self.regions.all.clear();
+            self.regions.stand_ins.clear();
         }
         Ok(match built? {
             Some(statement) => {

@@ -130,6 +130,7 @@ impl Parser<'_> {
             .collect();
         let visible = self.visible_for(clauses, region);
         for (item, from) in implied {
+            self.check_member_is_filled(item, &visible.items);
             let is_named = maps.iter().any(|map| map.item.variable == item.variable)
                 || visible.device_pointers.contains(&item.variable);
             if !is_named && !self.depends_on_region(header, item) {
@@ -177,6 +178,9 @@ impl Parser<'_> {
             }
             captures.push((variable, capture));
         }
+
+        // A member lies in its struct's storage, if the construct maps that too.
+        maps.sort_by_key(|map| self.is_stand_in(map.item.variable));
 
         if header.directive.outermost() == Leaf::AccParallel && !self.regions.is_in_nested_compute() {
             self.choose_vector_loops(region, Some(body), &sharing.reductions, &captures);

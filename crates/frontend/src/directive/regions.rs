@@ -51,6 +51,8 @@ pub(super) enum Detail {
 pub(crate) struct Regions {
     pub(super) all: Vec<Region>,
     pub(super) current: Option<usize>,
+    /// The variables that stand for members in `private`, `firstprivate` and `reduction`, with those members.
+    pub(super) stand_ins: Vec<(VariableId, ast::ExprId)>,
     pub(super) tasks: Vec<PendingTask>,
     pub(super) declarations: super::device::Declarations,
     pub(super) automatic: super::auto::Pending,

@@ -11,6 +11,7 @@ use super::dependences::ALL_MEMORY;
 use super::header::Header;
 use super::items::{element_type, is_behind_pointer};
 use super::mapping::Category;
+use super::member_copies::are_apart;
 use super::regions::Detail;
 use super::uses::{Mark, Uses};
 use crate::parser::Parser;
@@ -59,6 +60,7 @@ impl Parser<'_> {
             let clashes = |(other, other_item): &&(&ParsedClause, &Item)| {
                 let shares_a_leaf = clause.leaves.iter().any(|leaf| other.leaves.contains(leaf));
                 other_item.variable == item.variable
+                    && !are_apart(&self.unit, item.base, other_item.base)
                     && match (other.kind, clause.kind) {
                         (OmpFirstprivate, OmpLastprivate) | (OmpLastprivate, OmpFirstprivate) => false,
                         (OmpMap, kind) | (kind, OmpMap) => {
@@ -114,8 +116,15 @@ impl Parser<'_> {
             _ if is_threadprivate && kind != OmpCopyprivate => "it is threadprivate",
             OmpShared => return None,
             _ if item.section.is_empty() && !self.is_complete(ty) => "its type is incomplete",
-            _ if is_copied && named_variable(&self.unit, item.base).is_none() => {
-                "a copy of a member or of what an element points to is not supported yet"
+            _ if is_copied
+                && named_variable(&self.unit, item.base).is_none()
+                && !(is_acc && self.can_stand_in(item, kind)) =>
+            {
+                if is_acc {
+                    "a copy of this kind of member or element is not supported yet"
+                } else {
+                    "a copy of a member or of what an element points to is not supported yet"
+                }
             }
             OmpPrivate | OmpLastprivate | OmpLinear | OmpInduction | OmpTaskReduction | OmpInReduction
             | OmpReduction | OmpCopyprivate | AccPrivate | AccReduction

@@ -119,6 +119,7 @@ impl Parser<'_> {
             let inherited = ty.qualifiers().without(Qualifiers::ATOMIC);
             let ty = self.unit.types.qualify(field.ty, inherited);
             base = self.add(ExprKind::Member { base, field: index }, ty, whole);
+            base = self.member_or_stand_in(base);
             if field.name.is_some() {
                 return base;
             }

@@ -85,11 +85,9 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn relocate(&mut self, variable: VariableId, address: ExprId, has_value: bool) {
-        let (old, new) = (
-            self.variable(variable),
-            Address::new(self.scalar(address), self.generator.variable_align(variable)),
-        );
+        let new = Address::new(self.scalar(address), self.generator.variable_align(variable));
         if has_value {
+            let old = self.variable(variable);
             self.copy_variable(variable, new, old);
         }
         self.bindings.insert(variable, Binding::Memory(new));
