@@ -3,7 +3,7 @@
 void later(int n, int *p) {
 #pragma omp taskloop lastprivate(conditional : n) nogroup // error: 'conditional' together with 'nogroup' is not supported yet
   for (int i = 0; i < 9; i++) p[i] = 0;
-#pragma omp for reduction(original(private), + : n) // error: 'original' in 'reduction' is not supported yet
+#pragma omp for reduction(original(private), + : p[0 : 2]) // error: a section with 'original(private)' is not supported yet
   for (int i = 0; i < 9; i++) n++;
 #pragma omp simd reduction(inscan, + : p[0 : 2]) // error: a section in a reduction with 'inscan' is not supported yet
   for (int i = 0; i < n; i++) {

@@ -332,6 +332,15 @@ impl Parser<'_> {
                 clause.ranges = self.directive_parentheses(Self::iterator_definitions)?;
                 clause.modifiers.push(Modifier { word, span, used: Cell::new(false) });
             }
+            Word::Original => {
+                let is_private = self.directive_parentheses(Self::original_is_private)?;
+                clause.modifiers.push(Modifier { word, span, used: Cell::new(!is_private) });
+                clause.modifiers.extend(is_private.then(|| Modifier {
+                    word: Word::Private,
+                    span,
+                    used: Cell::new(true),
+                }));
+            }
             Word::Mapper => clause.mapper = Some(self.directive_parentheses(Self::mapper_name)?),
             // What it declares or names is needed to read the rest of the clause.
             _ if info.takes_arguments => {

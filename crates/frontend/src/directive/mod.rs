@@ -38,6 +38,7 @@ mod nested_compute;
 mod openacc;
 mod openmp;
 mod operators;
+mod originals;
 mod regions;
 mod scan;
 mod selectors;

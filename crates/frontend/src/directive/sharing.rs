@@ -201,7 +201,7 @@ impl Parser<'_> {
         for clause in header
             .of(&leaves)
             .peek(&[OmpFirstprivate, OmpLastprivate, OmpReduction])
-            .filter(|_| region.leaf == team)
+            .filter(|clause| region.leaf == team && !clause.has(Word::Private))
         {
             // A section through a pointer has one original however many copies the pointer has.
             for item in clause.items().iter().filter(|item| !is_behind_pointer(&self.unit, item)) {

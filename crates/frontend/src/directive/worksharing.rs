@@ -235,6 +235,9 @@ impl Parser<'_> {
     ) -> Option<(StmtId, Vec<Reduction>)> {
         let (levels, span) = (work.levels(), header.span);
         self.conditional_lastprivates(clauses, &mut work, span)?;
+        if levels.thread && !levels.team && !is_launched {
+            self.private_originals(clauses, &mut work, span)?;
+        }
         self.cancellable_work(clauses, &mut work, first_region, span);
         let offered = self.task_modified(clauses, levels.thread);
         let condition = clauses.get(OmpNowait).map(|clause| clause.values().first().copied());
