@@ -4,13 +4,14 @@
 //! construct the threads fold their originals into one total, which each then takes.
 
 use ast::Type;
-use ast::directive::{Construct, Reduction};
+use ast::directive::{Construct, Item, Reduction};
 use directives::Clause::*;
-use directives::Word;
+use directives::{Leaf, Word};
 use preprocess::TokenKind;
 use source::Span;
 
 use super::clause::Clauses;
+use super::items::is_behind_pointer;
 use super::synthesis::{Step, query, term};
 use super::worksharing::Work;
 use crate::parser::Parser;
@@ -29,19 +30,31 @@ impl Parser<'_> {
     }
 
     pub(super) fn private_originals(&mut self, clauses: Clauses, work: &mut Work, span: Span) -> Option<()> {
-        for clause in
-            clauses.peek(&[OmpReduction]).filter(|it| it.has(Word::Private) && it.has(Word::Original))
-        {
+        let starts_threads = |leaf| matches!(leaf, Leaf::OmpParallel | Leaf::OmpTeams | Leaf::OmpTarget);
+        let is_orphan = !self.regions.enclosing().any(|region| starts_threads(region.leaf));
+        for clause in clauses.peek(&[OmpReduction]) {
+            // Each thread that calls a function has its own automatic variables.
+            let is_private = |unit: &ast::Unit, item: &Item| {
+                let is_automatic = matches!(unit[item.variable].storage, ast::Storage::Automatic(_));
+                (clause.has(Word::Private) && clause.has(Word::Original))
+                    || (is_orphan && is_automatic && !is_behind_pointer(unit, item))
+            };
+            if !clause.items().iter().any(|item| is_private(&self.unit, item)) {
+                continue;
+            }
             if clauses.peek(&[OmpNowait]).next().is_some()
                 || clause.has(Word::Inscan)
                 || clause.has(Word::Task)
             {
                 return self.refuse(
                     clause.span,
-                    "'original(private)' cannot be used with 'nowait', 'inscan' or 'task'",
+                    "a reduction onto a private original cannot have 'nowait', 'inscan' or 'task'",
                 );
             }
             for reduction in self.reductions_of(clause) {
+                if !is_private(&self.unit, &reduction.item) {
+                    continue;
+                }
                 if !reduction.item.section.is_empty() {
                     return self.refuse(
                         reduction.item.span,

@@ -111,6 +111,15 @@ impl Parser<'_> {
         if let Some(span) = list[index..].iter().find_map(|&it| self.mention_of(Node::Stmt(it), &declared)) {
             return self.refuse(span, "this variable's scope ends at the 'scan'");
         }
+        // A team's second pass would hand back copies that only its first one set.
+        let kept = clauses.peek(&[OmpLastprivate]).filter(|_| clauses.leaves.contains(&Leaf::OmpFor));
+        let kept = kept.flat_map(|clause| clause.items()).map(|item| item.variable);
+        let kept: Vec<_> = kept.filter(|&it| nest.loops.iter().all(|each| each.counter != it)).collect();
+        let inputs = if is_inclusive { &list[start..index] } else { &list[index..] };
+        if let Some(span) = inputs.iter().find_map(|&it| self.mention_of(Node::Stmt(it), &kept)) {
+            return self
+                .refuse(span, "a 'lastprivate' variable in a team's input phase is not supported yet");
+        }
         let [first, second] = [&list[start..index], &list[index..]].map(|half| {
             Step::Once(self.statement_of(Step::Block(half.iter().copied().map(Step::Node).collect()), span))
         });

@@ -24,6 +24,8 @@ pub struct Table {
     blocks: BTreeMap<usize, Block>,
     /// The attach counts of present pointers, by host address.
     attached: BTreeMap<usize, Attachment>,
+    /// The start and end of the bytes that a block holds only because they lie between mapped members.
+    gaps: BTreeMap<usize, usize>,
     /// How many of the program's declared variables are present.
     declared: usize,
     /// The device uses the host's memory, so everything is present at its own address.
@@ -235,6 +237,14 @@ impl Data<'_> {
         Ok(())
     }
 
+    /// Whether an item would count as present, and so not be copied, though no directive has mapped it.
+    fn is_lost_in_gap(&self, item: &Map) -> bool {
+        let bytes = extent(item);
+        has(item, map::TO | map::FROM)
+            && !has(item, map::ALWAYS)
+            && self.table.gaps.range(..=bytes.start).next_back().is_some_and(|(_, &end)| bytes.end <= end)
+    }
+
     /// Makes one block, without references, for each run of overlapping absent items.
     fn create_absent(&mut self, items: &[Map]) -> Result<()> {
         let mut absent = Vec::new();
@@ -247,11 +257,28 @@ impl Data<'_> {
                         describe(item)
                     ));
                 }
+                Some(_) if self.is_lost_in_gap(item) => {
+                    return Err(format!(
+                        "{} lies between members that are on the device without it; name it in their directive too",
+                        describe(item)
+                    ));
+                }
                 None => absent.push((extent(item), item)),
                 Some(_) => {}
             }
         }
         absent.sort_by_key(|(bytes, _)| bytes.start);
+        let is_cover = |item: &Map| item.flags & !map::DYNAMIC == map::IMPLICIT;
+        let covers: Vec<_> =
+            absent.iter().filter(|(_, item)| is_cover(item)).map(|(bytes, _)| bytes.clone()).collect();
+        let mut reached = 0;
+        for (bytes, _) in absent.iter().filter(|(_, item)| !covers.is_empty() && !is_cover(item)) {
+            let cover = covers[..covers.partition_point(|cover| cover.start < reached)].last();
+            if reached < bytes.start && cover.is_some_and(|cover| bytes.start < cover.end) {
+                self.table.gaps.insert(reached, bytes.start);
+            }
+            reached = reached.max(bytes.end);
+        }
         absent.dedup_by(|(next, _), (run, _)| {
             let overlaps = next.start < run.end;
             if overlaps {
@@ -318,6 +345,7 @@ impl Data<'_> {
 
     fn remove(&mut self, block: &Block) -> Result<()> {
         self.table.blocks.remove(&block.start);
+        self.table.gaps.extract_if(block.start..block.end, |_, _| true).for_each(drop);
         self.table.attached.extract_if(block.start..block.end, |_, _| true).for_each(drop);
         // SAFETY: it touches no host memory.
         block.allocation.map_or(Ok(()), |address| unsafe { self.transfer(Transfer::Free(address)) })
