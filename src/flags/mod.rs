@@ -275,11 +275,19 @@ mod tests {
     }
 
     #[test]
+    fn gccs_warning_flags_are_taken() {
+        read("-W -Wall -Wextra -Wpedantic -Werror -Wformat=2 -Werror=vla -Wc++-compat -Wno-nonesuch")
+            .unwrap();
+    }
+
+    #[test]
     fn mistakes_are_explained() {
         for (line, expected) in [
             ("-fopnemp", "did you mean '-fopenmp'?"),
             ("--ofload=nvptx", "did you mean '--offload=nvptx'?"),
             ("-march=haswel", "did you mean 'haswell'?"),
+            ("-Wshadwo", "did you mean '-Wshadow'?"),
+            ("-Werror=nonesuch", "unknown flag"),
             ("-unknown", "unknown flag"),
             ("-mavx9", "unknown CPU feature"),
             ("--emit=exe", "one of ir, llvm, ptx"),

@@ -98,7 +98,21 @@ fn optimization(options: &mut Options, level: &str) -> Outcome {
     Ok(())
 }
 
+/// Our warnings, and the others that builds for GCC may ask for.
+const WARNING_NAMES: &str = include_str!("warning_names.txt");
+
+/// As in GCC, any name may be turned off, so that builds can silence other compilers' warnings.
 fn warning(options: &mut Options, name: &str) -> Outcome {
+    let bare = name.strip_prefix("error=").or_else(|| name.strip_prefix("error-")).unwrap_or(name);
+    let (bare, known) = (bare.split('=').next().unwrap_or(bare), WARNING_NAMES.split_whitespace());
+    if !(name.is_empty()
+        || name.starts_with("no-")
+        || bare.starts_with("analyzer-")
+        || known.clone().any(|it| it == bare))
+    {
+        let flags = known.map(|it| format!("-W{it}"));
+        return Err(format!("unknown flag '-W{name}'{}", super::suggestion(&format!("-W{bare}"), flags)));
+    }
     options.warnings.apply_flag(&format!("-W{name}"));
     Ok(())
 }
