@@ -71,6 +71,8 @@ pub struct Options {
     pub system_dirs: Vec<PathBuf>,
     /// The host's directories, such as `/usr/include`, then `-idirafter`: searched after the built-in headers.
     pub standard_dirs: Vec<PathBuf>,
+    /// For input that is not trusted: files outside this directory do not exist.
+    pub confined_to: Option<PathBuf>,
     /// `-nostdinc`.
     pub no_builtin_headers: bool,
     /// The target's own macros, such as `__AVX2__`, in the form that `-D` takes. They precede `macros`.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use source::Symbol;
@@ -52,6 +52,7 @@ pub(crate) struct Headers {
     /// Each with whether it holds system headers.
     dirs: Vec<(PathBuf, bool)>,
     first_angled: usize,
+    confined_to: Option<PathBuf>,
     has_trigraphs: bool,
     headers: Vec<Header>,
     by_path: HashMap<PathBuf, Option<HeaderId>>,
@@ -82,7 +83,8 @@ impl Headers {
         dirs.extend(standard);
         let has_trigraphs = !options.standard.gnu && options.standard.version < Version::C23;
         let (headers, by_path, by_inode, dependencies) = Default::default();
-        Headers { dirs, first_angled, has_trigraphs, headers, by_path, by_inode, dependencies }
+        let confined_to = options.confined_to.clone();
+        Headers { dirs, first_angled, confined_to, has_trigraphs, headers, by_path, by_inode, dependencies }
     }
 
     pub(crate) fn get_mut(&mut self, id: HeaderId) -> &mut Header {
@@ -143,10 +145,16 @@ impl Headers {
         }
         let id = match path.strip_prefix(BUILT_IN_DIR) {
             Ok(name) => BUILT_IN.iter().find(|entry| name == entry.0).map(|entry| self.add(entry.1.to_vec())),
-            Err(_) => self.read(path)?,
+            Err(_) if self.may_read(path) => self.read(path)?,
+            Err(_) => None,
         };
         self.by_path.insert(path.to_owned(), id);
         Ok(id)
+    }
+
+    fn may_read(&self, path: &Path) -> bool {
+        let climbs = || path.components().any(|part| part == Component::ParentDir);
+        self.confined_to.as_ref().is_none_or(|dir| path.starts_with(dir) && !climbs())
     }
 
     fn read(&mut self, path: &Path) -> io::Result<Option<HeaderId>> {
@@ -177,7 +185,9 @@ impl Headers {
     pub(crate) fn find_resource(&self, name: &Path, beside: Option<&Path>) -> Option<PathBuf> {
         let dirs = self.dirs[if beside.is_some() { 0 } else { self.first_angled }..].iter();
         let dirs = beside.into_iter().chain(dirs.map(|dir| dir.0.as_path()));
-        dirs.map(|dir| dir.join(name)).find(|path| path.metadata().is_ok_and(|metadata| !metadata.is_dir()))
+        dirs.map(|dir| dir.join(name))
+            .filter(|path| self.may_read(path))
+            .find(|path| path.metadata().is_ok_and(|metadata| !metadata.is_dir()))
     }
 }
 
