@@ -62,6 +62,11 @@ const STANDARD_ATTRIBUTES: &[(&str, u32)] = &[
     ("unsequenced", 202207),
 ];
 
+/// The date of the attribute, if C itself has it.
+pub fn standard_attribute(name: &str) -> Option<u32> {
+    STANDARD_ATTRIBUTES.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+}
+
 impl Preprocessor<'_> {
     pub(crate) fn define_dynamic_macros(&mut self) {
         for &(name, dynamic) in NAMES {
@@ -176,9 +181,7 @@ impl Preprocessor<'_> {
         let is_gnu = |token: Token| u32::from((self.features.has_attribute)(plain(token)));
         match operand[..] {
             [word] if word.kind == TokenKind::Identifier => {
-                let date =
-                    STANDARD_ATTRIBUTES.iter().find(|entry| entry.0 == plain(word)).map(|entry| entry.1);
-                Some(date.unwrap_or(if standard { 0 } else { is_gnu(word) }))
+                Some(standard_attribute(plain(word)).unwrap_or(if standard { 0 } else { is_gnu(word) }))
             }
             [vendor, a, b, word] if a.kind == TokenKind::Colon && b.kind == TokenKind::Colon => {
                 Some(if plain(vendor) == "gnu" { is_gnu(word) } else { 0 })

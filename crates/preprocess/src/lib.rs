@@ -27,6 +27,7 @@ use std::path::PathBuf;
 
 use source::{Diagnostics, SourceMap};
 
+pub use dynamic::standard_attribute;
 pub use options::{Features, MacroFlag, Options, Pic, Standard, Version};
 pub use print::TextFormat;
 pub use token::{Spellings, Token, TokenKind};

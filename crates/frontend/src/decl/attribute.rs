@@ -42,6 +42,8 @@ pub(crate) enum Attribute {
     Pure,
     ReturnsTwice,
     Section(Symbol),
+    /// Whether a vector variant without a mask is wanted, and one with.
+    Simd([bool; 2]),
     Target(Symbol),
     TransparentUnion,
     Unused,
@@ -130,7 +132,6 @@ fn syntax(name: &str) -> Option<Syntax> {
         | "reproducible"
         | "returns_nonnull"
         | "sentinel"
-        | "simd"
         | "stack_protect"
         | "sysv_abi"
         | "tls_model"
@@ -194,6 +195,7 @@ fn syntax(name: &str) -> Option<Syntax> {
         "mode" => Arguments(|p| Ok(Some(Mode(p.expect_identifier()?.0))), None),
         "optimize" => Arguments(|p| p.optimize_arguments(), None),
         "section" => Arguments(|p| Ok(Some(Section(p.string_argument()?))), None),
+        "simd" => Arguments(|p| p.simd_argument(), Some(Simd([true, true]))),
         "target" => Arguments(|p| p.target_arguments(), None),
         "vector_size" => Arguments(|p| p.vector_size_argument(), None),
         "visibility" => Arguments(|p| p.visibility_argument(), None),
@@ -250,7 +252,7 @@ impl Parser<'_> {
         self.expect(open)?;
         loop {
             if self.at(TokenKind::Identifier) {
-                self.attribute(out)?;
+                self.attribute(out, open == TokenKind::LeftBracket)?;
             }
             if !self.eat(TokenKind::Comma) {
                 break;
@@ -262,8 +264,9 @@ impl Parser<'_> {
     }
 
     /// attribute: ( identifier `::` )? identifier ( `(` arguments `)` )?
-    fn attribute(&mut self, out: &mut Attributes) -> Parsed<()> {
-        let mut is_foreign = false;
+    fn attribute(&mut self, out: &mut Attributes, is_bracketed: bool) -> Parsed<()> {
+        let mut is_foreign =
+            is_bracketed && preprocess::standard_attribute(without_underscores(self.word())).is_none();
         if self.peek(1).kind == TokenKind::Colon && self.peek(2).kind == TokenKind::Colon {
             is_foreign = without_underscores(self.word()) != "gnu";
             if without_underscores(self.word()) == "omp" && self.options.openmp.is_some() {
@@ -383,6 +386,15 @@ impl Parser<'_> {
         Ok(scans
             .zip(numbers)
             .map(|(scans, (string, first))| Attribute::Format(Format { scans, string, first })))
+    }
+
+    fn simd_argument(&mut self) -> Parsed<Option<Attribute>> {
+        let span = self.token.span;
+        match &*self.plain_string()? {
+            "notinbranch" => Ok(Some(Attribute::Simd([true, false]))),
+            "inbranch" => Ok(Some(Attribute::Simd([false, true]))),
+            _ => Err(self.fail(span, "the argument of 'simd' is \"inbranch\" or \"notinbranch\"")),
+        }
     }
 
     fn target_arguments(&mut self) -> Parsed<Option<Attribute>> {

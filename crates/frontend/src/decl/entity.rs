@@ -327,5 +327,10 @@ impl Parser<'_> {
                 _ => {}
             }
         }
+        for (attribute, span) in declaration.attributes.iter() {
+            if let Attribute::Simd(masks) = attribute {
+                self.declare_plain_simd(id, masks, span);
+            }
+        }
     }
 }

@@ -101,6 +101,14 @@ impl Parser<'_> {
         Some(())
     }
 
+    /// GNU's `simd` attribute, which makes every parameter a vector.
+    pub(crate) fn declare_plain_simd(&mut self, function: FunctionId, masks: [bool; 2], span: Span) {
+        let ast::Function { name, ty, .. } = self.unit[function];
+        let count = self.unit.types.signature(ty).map_or(0, |signature| signature.parameters.len());
+        let parameters = vec![(Passing::Vector, None); count];
+        self.openmp.vector_variants.push(VectorVariant { name, span, parameters, lanes: None, masks });
+    }
+
     /// The type of the lanes that carry a `ty`, if the ABI has one.
     fn lane_type(&self, ty: Type) -> Option<Type> {
         match self.kind(ty) {

@@ -43,10 +43,17 @@ impl Exporter<'_> {
         }
     }
 
-    /// For a call that the vectoriser may turn into a call of one of the function's variants.
-    pub fn vector_variants(&self, function: ir::SymbolId) -> Option<LLVMAttributeRef> {
-        let names = &self.ir[function].function()?.attributes.vector_variants;
-        let list: Vec<_> = names.iter().map(|name| format!("{name}({name})")).collect();
+    /// For a call that the vectoriser may turn into a call of one of the function's variants. Outside the
+    /// lanes of a `simd` loop, calls may depend on each other unless the function has no effects.
+    pub fn vector_variants(&self, function: ir::SymbolId, in_lanes: bool) -> Option<LLVMAttributeRef> {
+        let attributes = &self.ir[function].function()?.attributes;
+        let is_free = in_lanes || (attributes.effects == ir::Effects::None && !self.on_device);
+        let list: Vec<_> = attributes
+            .vector_variants
+            .iter()
+            .filter(|_| is_free)
+            .map(|name| format!("{name}({name})"))
+            .collect();
         (!list.is_empty()).then(|| self.text_attribute("vector-function-abi-variant", &list.join(",")))
     }
 

@@ -118,11 +118,8 @@ impl Function<'_, '_> {
                 }
                 OpKind::Call { callee, ref arguments, signature, flags } => {
                     let call = self.call(op, callee, arguments, signature)?;
-                    if let Some(variants) = self
-                        .body
-                        .symbol(callee)
-                        .filter(|_| flags.lanes)
-                        .and_then(|it| self.exporter.vector_variants(it))
+                    if let Some(variants) =
+                        self.body.symbol(callee).and_then(|it| self.exporter.vector_variants(it, flags.lanes))
                     {
                         LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, variants);
                     }
