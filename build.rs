@@ -50,6 +50,10 @@ fn main() {
     for path in ["crates/runtime/src", "crates/runtime/Cargo.toml", "crates/abi"] {
         println!("cargo::rerun-if-changed={path}");
     }
+    let script =
+        env::current_dir().expect("cargo starts in the package").join("crates/llvm/late_constructors.ld");
+    println!("cargo::rerun-if-changed={}", script.display());
+    println!("cargo::rustc-link-arg-bin=pragmacc=-T{}", script.display());
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let library = build_library(&out);
     fs::write(out.join("merge.ld"), MERGE_SECTIONS).expect("cannot write the linker script");

@@ -27,7 +27,13 @@ pub fn compile(options: &Options, path: &Path, language: Language) -> Result<Pro
         diagnostics: Diagnostics::with_policy(options.warnings.clone()),
         headers: Vec::new(),
     };
-    let bytes = compilation.run(preprocess::Input { path: path.into(), bytes }, language, &passes);
+    let bytes = std::thread::scope(|scope| {
+        if options.goal > Goal::Ir {
+            // LLVM starts beside the front end. If there is no thread to be had, it starts after it.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, llvm::prepare);
+        }
+        compilation.run(preprocess::Input { path: path.into(), bytes }, language, &passes)
+    });
     let Compilation { sources, diagnostics, headers, .. } = compilation;
     crate::report(&diagnostics.render(&sources));
     bytes
@@ -128,12 +134,13 @@ impl Compilation<'_> {
     /// Gives an empty module if the goal is only to check.
     fn read_c(&mut self, input: preprocess::Input, options: &preprocess::Options) -> Option<ir::Module> {
         let (sources, diagnostics) = (&mut self.sources, &mut self.diagnostics);
-        let mut tokens = preprocess::preprocess(input, options, frontend::FEATURES, sources, diagnostics);
-        self.headers = std::mem::take(&mut tokens.dependencies);
-        if !tokens.is_complete {
-            return None;
+        if self.options.goal == Goal::Check && !self.options.explain {
+            self.headers = frontend::check(input, options, sources, diagnostics);
+            return Some(ir::Module::default());
         }
-        let (unit, names) = frontend::parse(tokens, options, sources, diagnostics);
+        let frontend::Translation { unit, names, dependencies } =
+            frontend::parse(input, options, sources, diagnostics);
+        self.headers = dependencies;
         if diagnostics.has_errors() {
             return None;
         }
@@ -152,8 +159,7 @@ impl Compilation<'_> {
             preprocess::Input { path: "<device library>".into(), bytes: lower::DEVICE_LIBRARY.into() };
         let (options, sources, quiet) =
             (preprocess::Options::default(), &mut self.sources, &mut Diagnostics::new());
-        let tokens = preprocess::preprocess(input, &options, frontend::FEATURES, sources, quiet);
-        let (unit, names) = frontend::parse(tokens, &options, sources, quiet);
+        let frontend::Translation { unit, names, .. } = frontend::parse(input, &options, sources, quiet);
         assert!(quiet.is_empty(), "{}", quiet.render(sources));
         self.accept(irgen::generate(&unit, &names, &irgen::Options { contract: false, ..Default::default() }))
     }

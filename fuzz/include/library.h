@@ -1,5 +1,4 @@
 // Stands in for the C library's headers and for tests/check.h, which would take most of each run.
-#pragma once
 typedef unsigned long size_t;
 int printf(const char *, ...), strcmp(const char *, const char *), memcmp(const void *, const void *, size_t);
 void *malloc(size_t), *calloc(size_t, size_t), free(void *), exit(int);

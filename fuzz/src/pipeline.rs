@@ -22,14 +22,16 @@ fn flags(input: &[u8]) -> impl Iterator<Item = &str> {
 /// Only the built-in headers and those of `fuzz/include` can be read.
 pub fn options(input: &[u8]) -> Options {
     let folder = crate::in_repository("fuzz/include");
+    let has_directives = !has_flag(input, "-fsyntax-only") && !has_flag(input, "-fopenmp-simd");
     Options {
         standard: flags(input)
             .find_map(|flag| Standard::from_name(flag.strip_prefix("-std=")?))
             .unwrap_or_default(),
         user_dirs: vec![folder.clone()],
         confined_to: Some(folder),
-        openmp: Some(202411),
-        openacc: Some(202506),
+        openmp: has_directives.then_some(202411),
+        openmp_simd: has_flag(input, "-fopenmp-simd"),
+        openacc: has_directives.then_some(202506),
         offload: has_flag(input, "--offload"),
         optimize: has_flag(input, "-O2"),
         fast_math: has_flag(input, "-ffast-math"),
@@ -51,18 +53,29 @@ pub fn all_warnings() -> Diagnostics {
 
 /// The IR of a C program that has no errors.
 pub fn translate(input: &[u8]) -> Option<(Module, SourceMap)> {
-    let options = Options { includes: vec!["library.h".into()], ..options(input) };
+    // The predefined macros take longer than most inputs.
+    let needs_macros = input.windows(2).any(|pair| pair == b"__" || pair == b".h");
+    let options = Options { preprocessed: !needs_macros, ..options(input) };
     let (optimize, fast_math) = (options.optimize, options.fast_math);
     let generation =
         irgen::Options { optimize, fast_math, debug: has_flag(input, "-g"), ..Default::default() };
-    compile(input, &options, &generation)
+    compile(input, include_bytes!("../include/library.h"), &options, &generation)
 }
 
-fn compile(input: &[u8], options: &Options, generation: &irgen::Options) -> Option<(Module, SourceMap)> {
+fn compile(
+    input: &[u8],
+    prelude: &[u8],
+    options: &Options,
+    generation: &irgen::Options,
+) -> Option<(Module, SourceMap)> {
     let (mut sources, mut diagnostics) = (SourceMap::new(), all_warnings());
-    let tokens =
-        preprocess::preprocess(main_file(input), options, frontend::FEATURES, &mut sources, &mut diagnostics);
-    let (unit, names) = frontend::parse(tokens, options, &sources, &mut diagnostics);
+    let file = main_file(&[prelude, input].concat());
+    if has_flag(input, "-fsyntax-only") {
+        frontend::check(file, options, &mut sources, &mut diagnostics);
+        return None;
+    }
+    let frontend::Translation { unit, names, .. } =
+        frontend::parse(file, options, &mut sources, &mut diagnostics);
     if !diagnostics.has_errors() {
         diagnostics.extend(frontend::explain(&unit, &names, &sources));
     }
@@ -85,7 +98,7 @@ fn assert_valid(module: &Module) {
 }
 
 static DEVICE_LIBRARY: LazyLock<Module> = LazyLock::new(|| {
-    compile(lower::DEVICE_LIBRARY.as_bytes(), &Options::default(), &irgen::Options::default()).unwrap().0
+    compile(lower::DEVICE_LIBRARY.as_bytes(), b"", &Options::default(), &irgen::Options::default()).unwrap().0
 });
 
 /// Lowers a valid module as the flags of `input` ask.

@@ -51,7 +51,8 @@ pub fn c() -> Vec<String> {
                     piece = piece.replace(header, "");
                 }
             }
-            let more = [" -O2", " -g", " -O2 -ffast-math"][seeds.len() % 3];
+            let rare = if piece.contains("#pragma omp") { " -fopenmp-simd" } else { " -fsyntax-only" };
+            let more = [" -O2", " -g", " -O2 -ffast-math", " -O2", " -g", "", rare][seeds.len() % 7];
             let offload = if offloads && seeds.len() % 2 == 0 { " --offload" } else { "" };
             seeds.push(format!("//{standard}{more}{offload}\n{piece}"));
         }

@@ -17,17 +17,21 @@ pub struct Expr {
 
 /// The representation of an integer or floating constant. Bits above the type's width do not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bits([u64; 2]);
+#[repr(C, packed(4))]
+pub struct Bits(u128);
 
 impl Bits {
     pub fn new(bits: u128) -> Self {
-        Bits([bits as u64, (bits >> 64) as u64])
+        Bits(bits)
     }
 
     pub fn get(self) -> u128 {
-        u128::from(self.0[0]) | u128::from(self.0[1]) << 64
+        self.0
     }
 }
+
+// A large file has a million of them.
+const _: () = assert!(size_of::<Expr>() == 32);
 
 #[derive(Clone, Copy, Debug)]
 pub enum ExprKind {

@@ -72,6 +72,15 @@ pub struct Unit {
     stmt_pool: Vec<StmtId>,
 }
 
+/// How much a unit held at some moment.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    variables: usize,
+    exprs: usize,
+    stmts: usize,
+    pools: [usize; 2],
+}
+
 impl Unit {
     pub fn expr_list(&mut self, items: &[ExprId]) -> List<ExprId> {
         List::append(&mut self.expr_pool, items)
@@ -80,12 +89,43 @@ impl Unit {
     pub fn stmt_list(&mut self, items: &[StmtId]) -> List<StmtId> {
         List::append(&mut self.stmt_pool, items)
     }
+
+    pub fn extent(&self) -> Extent {
+        let pools = [self.expr_pool.len(), self.stmt_pool.len()];
+        Extent { variables: self.variables.len(), exprs: self.exprs.len(), stmts: self.stmts.len(), pools }
+    }
+
+    /// Removes the expressions and statements that are newer than `extent`. It removes the variables too, and
+    /// returns their ids, unless a type or a name with linkage may still refer to one.
+    pub fn forget_code(&mut self, extent: Extent) -> impl Iterator<Item = VariableId> + use<> {
+        fn truncate<K: cranelift_entity::EntityRef, V>(map: &mut PrimaryMap<K, V>, len: usize) {
+            let mut values = Vec::from(std::mem::take(map));
+            values.truncate(len);
+            *map = values.into();
+        }
+        truncate(&mut self.exprs, extent.exprs);
+        truncate(&mut self.stmts, extent.stmts);
+        self.expr_pool.truncate(extent.pools[0]);
+        self.stmt_pool.truncate(extent.pools[1]);
+        let (first, mut end) = (extent.variables, self.variables.len());
+        for variable in self.variables.values_mut().skip(first) {
+            match &mut variable.storage {
+                Storage::Automatic(automatic) => *automatic = Automatic::default(),
+                _ => end = first,
+            }
+        }
+        if first < end {
+            truncate(&mut self.variables, first);
+        }
+        (first..end).map(cranelift_entity::EntityRef::new)
+    }
 }
 
 macro_rules! index {
     ($($id:ty => $output:ty, |$unit:ident, $key:ident| $place:expr;)*) => {$(
         impl Index<$id> for Unit {
             type Output = $output;
+            #[inline]
             fn index(&self, $key: $id) -> &$output {
                 let $unit = self;
                 $place

@@ -3,7 +3,7 @@
 use ast::{EnumId, ExprId, FunctionId, IntKind, RecordId, StmtId, Type, Unit, VariableId};
 use cranelift_entity::SecondaryMap;
 use hashbrown::{HashMap, HashSet};
-use preprocess::{Options, Spellings, Token, TokenKind, Tokens, Version};
+use preprocess::{Input, Options, Progress, Spellings, Stream, Token, TokenKind, Version};
 use source::{Diagnostic, Diagnostics, SourceMap, Span, Symbol};
 
 use crate::decl::entity::{FunctionFacts, VariableFacts};
@@ -26,11 +26,16 @@ pub(crate) type Parsed<T> = Result<T, Reported>;
 
 pub(crate) struct Parser<'a> {
     pub(crate) options: &'a Options,
-    pub(crate) map: &'a SourceMap,
+    pub(crate) map: &'a mut SourceMap,
     pub(crate) diagnostics: &'a mut Diagnostics,
     pub(crate) spellings: Spellings,
     pub(crate) unit: Unit,
+    /// Whether function bodies are needed after they have been checked.
+    pub(crate) keeps_code: bool,
 
+    pub(crate) stream: Stream<'a>,
+    progress: Progress,
+    /// At least to the end of any open braces. Directives refer to distant tokens, so with them it has all.
     pub(crate) tokens: Vec<Token>,
     /// The index of `token`.
     position: usize,
@@ -73,6 +78,8 @@ pub(crate) struct Parser<'a> {
     pub(crate) open_expressions: u32,
     /// The operand being parsed is never evaluated, so what it would do needs no warning.
     pub(crate) is_unevaluated: bool,
+    /// Whether the latest function has statements inside an expression.
+    pub(crate) has_statement_expression: bool,
 
     /// Plain `char`.
     pub(crate) char_type: Type,
@@ -82,20 +89,31 @@ pub(crate) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub(crate) fn new(
-        input: Tokens,
+        input: Input,
         options: &'a Options,
-        map: &'a SourceMap,
+        map: &'a mut SourceMap,
         diagnostics: &'a mut Diagnostics,
     ) -> Parser<'a> {
+        let mut unit = Unit::default();
+        // Room that is never used costs nothing, and growth would copy.
+        let size = input.bytes.len().min(1 << 25);
+        unit.exprs.reserve(size / 8);
+        unit.stmts.reserve(size / 32);
+        unit.variables.reserve(size / 128);
+        unit.functions.reserve(size / 1024);
+        let (stream, spellings) = Stream::new(input, options, crate::FEATURES);
         let mut parser = Parser {
             options,
             map,
             diagnostics,
-            scopes: Scopes::new(input.spellings.names.len()),
-            spellings: input.spellings,
-            unit: Unit::default(),
-            token: input.tokens[0],
-            tokens: input.tokens,
+            scopes: Scopes::default(),
+            spellings,
+            unit,
+            keeps_code: true,
+            stream,
+            progress: Progress::Paused,
+            token: Token::END,
+            tokens: Vec::new(),
             position: 0,
             depth: 0,
             stopped: false,
@@ -118,16 +136,25 @@ impl<'a> Parser<'a> {
             operators: 0,
             open_expressions: 0,
             is_unevaluated: false,
+            has_statement_expression: false,
             char_type: if options.unsigned_char { Type::int(IntKind::UChar) } else { Type::CHAR },
             va_list_tag: Type::ERROR,
         };
-        parser.unit.exprs.reserve(parser.tokens.len() / 2);
         for (name, keyword) in keywords(options.standard) {
             let name = parser.intern(name);
             parser.scopes.set_keyword(name, keyword);
         }
         parser.declare_builtin_types();
+        parser.read_tokens();
+        while parser.has_directives() && parser.progress == Progress::Paused {
+            parser.read_tokens();
+        }
+        parser.seek(0);
         parser
+    }
+
+    pub(crate) fn has_directives(&self) -> bool {
+        self.options.openmp.or(self.options.openacc).is_some() || self.options.openmp_simd
     }
 
     pub(crate) fn is_at_least(&self, version: Version) -> bool {
@@ -143,6 +170,19 @@ impl<'a> Parser<'a> {
     }
 
     // The cursor.
+
+    fn read_tokens(&mut self) {
+        self.progress = self.stream.read(&mut self.tokens, &mut self.spellings, self.map, self.diagnostics);
+        self.stopped |= self.progress == Progress::Failed;
+    }
+
+    /// Between two declarations at file scope, drops the tokens that are behind, but for the last one.
+    pub(crate) fn drop_parsed_tokens(&mut self) {
+        if self.progress == Progress::Paused && self.position > self.tokens.len() / 2 {
+            self.tokens.drain(..self.position - 1);
+            self.position = 1;
+        }
+    }
 
     #[inline]
     pub(crate) fn position(&self) -> usize {
@@ -164,8 +204,18 @@ impl<'a> Parser<'a> {
         if let Some(&next) = self.tokens.get(self.position + 1) {
             self.position += 1;
             self.token = next;
+        } else {
+            self.advance_past_pause();
         }
         token
+    }
+
+    #[cold]
+    fn advance_past_pause(&mut self) {
+        if self.progress == Progress::Paused {
+            self.read_tokens();
+            self.seek(self.position + 1);
+        }
     }
 
     /// The token `ahead` places after the current one.
@@ -300,6 +350,9 @@ impl<'a> Parser<'a> {
     pub(crate) fn stop(&mut self, span: Span, message: &str) -> Reported {
         if !std::mem::replace(&mut self.stopped, true) {
             self.diagnostics.push(Diagnostic::error(span, message));
+        }
+        if std::mem::replace(&mut self.progress, Progress::Failed) == Progress::Paused {
+            self.tokens.push(Token::END);
         }
         self.seek(usize::MAX);
         Reported

@@ -56,6 +56,7 @@ struct Name {
     is_discouraged: bool,
 }
 
+#[derive(Default)]
 pub(crate) struct Scopes {
     names: Vec<Name>,
     bindings: Vec<Binding>,
@@ -66,11 +67,6 @@ pub(crate) struct Scopes {
 }
 
 impl Scopes {
-    pub(crate) fn new(symbols: usize) -> Scopes {
-        let (bindings, starts, linked) = Default::default();
-        Scopes { names: vec![Name::default(); symbols], bindings, starts, linked }
-    }
-
     fn entry(&mut self, name: Symbol) -> &mut Name {
         if self.names.len() <= name.index() {
             self.names.resize(name.index() + 1, Name::default());

@@ -16,9 +16,8 @@ fn constructs(body: &str) -> Result<String, String> {
     let options = preprocess::Options { openmp: Some(202411), openacc: Some(202506), ..Default::default() };
     let (mut map, mut diagnostics) = (SourceMap::new(), Diagnostics::new());
     let input = preprocess::Input { path: "test.c".into(), bytes };
-    let tokens =
-        preprocess::preprocess(input, &options, pragmacc_frontend::FEATURES, &mut map, &mut diagnostics);
-    let (unit, names) = pragmacc_frontend::parse(tokens, &options, &map, &mut diagnostics);
+    let pragmacc_frontend::Translation { unit, names, .. } =
+        pragmacc_frontend::parse(input, &options, &mut map, &mut diagnostics);
     if diagnostics.has_errors() {
         return Err(diagnostics.render(&map));
     }

@@ -100,6 +100,11 @@ pub struct Options {
     pub verify: bool,
 }
 
+/// Sets LLVM up, which the first compilation would do otherwise. It takes some milliseconds, on any thread.
+pub fn prepare() {
+    unit::initialize(Machine::Host);
+}
+
 /// Compiles a module for the host. `name` is its source file's. Gives nothing if there was an error.
 pub fn compile(
     module: &ir::Module,

@@ -35,6 +35,16 @@ void pragmacc_implied_features(const char *feature, bool enabled, Visit visit, v
     visit(list, name.data(), name.size());
 }
 
+// A program that is linked without `late_constructors.ld` has neither.
+using Constructor = void (*)();
+extern const Constructor __start_pragmacc_late_constructors[] __attribute__((weak));
+extern const Constructor __stop_pragmacc_late_constructors[] __attribute__((weak));
+
+void pragmacc_run_late_constructors() {
+  for (auto *next = __start_pragmacc_late_constructors; next != __stop_pragmacc_late_constructors; next++)
+    (*next)();
+}
+
 void pragmacc_set_sections(TargetMachine *machine, bool per_function, bool per_variable) {
   machine->Options.UseInitArray = true;
   machine->Options.EmitCallSiteInfo = machine->getOptLevel() != CodeGenOptLevel::None;

@@ -15,6 +15,8 @@ unsafe extern "C" {
     fn pragmacc_cpu_features(cpu: *const c_char, visit: Visit, list: &mut Vec<String>);
     fn pragmacc_implied_features(feature: *const c_char, enabled: bool, visit: Visit, list: &mut Vec<String>);
 
+    /// Must precede any use of LLVM but for its tables of CPUs, which need no constructor.
+    pub fn pragmacc_run_late_constructors();
     /// Also selects `.init_array` over `.ctors`, and lets DWARF describe the arguments of calls.
     pub fn pragmacc_set_sections(machine: LLVMTargetMachineRef, per_function: bool, per_variable: bool);
     /// Says that the symbol is defined in the same executable or shared library.

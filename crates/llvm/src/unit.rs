@@ -81,12 +81,13 @@ extern "C" fn on_fatal_error(reason: *const c_char) {
     std::process::exit(1);
 }
 
-fn initialize(machine: Machine) {
+pub fn initialize(machine: Machine) {
     static HOST: Once = Once::new();
     static NVPTX: Once = Once::new();
     // SAFETY: each registration runs once, before its target is looked up.
     unsafe {
         HOST.call_once(|| {
+            missing::pragmacc_run_late_constructors();
             llvm_sys::error_handling::LLVMInstallFatalErrorHandler(Some(on_fatal_error));
             LLVMInitializeX86TargetInfo();
             LLVMInitializeX86Target();

@@ -1,8 +1,8 @@
 //! The macro table, `#define` and `#undef`.
 
-use std::collections::HashMap;
 use std::num::NonZeroU32;
 
+use hashbrown::HashMap;
 use source::{Diagnostic, Span, Symbol};
 
 use crate::dynamic::Dynamic;

@@ -3,9 +3,8 @@
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use source::{FileId, Span};
+use source::{Bytes, FileId, Span};
 
 use crate::Input;
 use crate::lexer::Lexer;
@@ -40,12 +39,12 @@ pub(crate) struct HeaderName {
 }
 
 impl Preprocessor<'_> {
-    fn enter(&mut self, name: &str, mut bytes: Arc<[u8]>, at: Span, is_system: bool) -> &mut OpenFile {
+    fn enter(&mut self, name: &str, mut bytes: Bytes, at: Span, is_system: bool) -> &mut OpenFile {
         if !self.map.has_room_for(bytes.len()) {
             self.fatal(at, format!("'{name}' makes the translation unit larger than 2 GiB"));
         }
         if self.stopped {
-            bytes = Arc::default();
+            bytes = Bytes::new();
         }
         let id = self.map.add_included_file(name, bytes.clone(), at, is_system);
         let mut lexer = Lexer::new(bytes, self.map.span(id, 0..0).lo, self.is_c23());
@@ -63,7 +62,7 @@ impl Preprocessor<'_> {
     }
 
     pub(crate) fn enter_text(&mut self, name: &str, text: String, is_system: bool) {
-        self.enter(name, text.as_bytes().into(), Span::NONE, is_system);
+        self.enter(name, text.into(), Span::NONE, is_system);
     }
 
     pub(crate) fn enter_main_file(&mut self, input: Input) {

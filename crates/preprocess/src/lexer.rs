@@ -4,17 +4,15 @@
 //! there were no line splices. Only if a backslash then stands at its end is it scanned again, from a copy
 //! with the splices removed.
 
-use std::sync::Arc;
-
 use memchr::{memchr, memchr2};
-use source::Span;
+use source::{Bytes, Span};
 
 use crate::scan::{Scanned, normalize_identifier, scan, splice_len};
 use crate::token::{DIGRAPH, LINE_START, SPACE_BEFORE, SPACING, Spellings, Token, TokenKind};
 
 #[derive(Clone, Default)]
 pub(crate) struct Lexer {
-    bytes: Arc<[u8]>,
+    bytes: Bytes,
     pub(crate) offset: usize,
     /// The position of the first byte.
     base: u32,
@@ -27,7 +25,7 @@ pub(crate) struct Lexer {
 }
 
 impl Lexer {
-    pub(crate) fn new(bytes: Arc<[u8]>, base: u32, is_c23: bool) -> Lexer {
+    pub(crate) fn new(bytes: Bytes, base: u32, is_c23: bool) -> Lexer {
         let offset = if bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
         Lexer { bytes, offset, base, spacing: LINE_START, is_c23, ..Lexer::default() }
     }

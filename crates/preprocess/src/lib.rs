@@ -1,7 +1,7 @@
 //! The C preprocessor: bytes to expanded tokens.
 //!
-//! It knows no types and no keywords. [`preprocess`] turns a whole translation unit into one flat vector
-//! of 16-byte tokens, so the parser can look ahead or go back at no cost. The pragmas that the parser needs
+//! It knows no types and no keywords. A [`Stream`] appends 16-byte tokens to the parser's vector, a
+//! declaration at a time, so the parser can look ahead or go back at no cost. The pragmas that the parser needs
 //! stay in that vector, between an opening token and [`TokenKind::PragmaEnd`].
 
 mod budget;
@@ -49,16 +49,15 @@ pub struct Dependency {
     pub is_system: bool,
 }
 
-/// A preprocessed translation unit.
-#[derive(Debug)]
-pub struct Tokens {
-    /// Ends with one [`TokenKind::End`].
-    pub tokens: Vec<Token>,
-    pub spellings: Spellings,
-    /// In the order first read, without the main file and the built-in headers.
-    pub dependencies: Vec<Dependency>,
-    /// False after an error, such as a missing header, that leaves nothing worth parsing.
-    pub is_complete: bool,
+/// How far a [`Stream`] has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// After a `;` or a function's `}` at file scope.
+    Paused,
+    /// The tokens end with one [`TokenKind::End`].
+    Finished,
+    /// Likewise, after an error such as a missing header, which leaves the new tokens not worth parsing.
+    Failed,
 }
 
 /// What `-E` writes.
@@ -68,21 +67,48 @@ pub struct Text {
     pub dependencies: Vec<Dependency>,
 }
 
-/// Preprocesses `input` for the parser.
-pub fn preprocess(
-    input: Input,
-    options: &Options,
-    features: Features,
-    map: &mut SourceMap,
-    diagnostics: &mut Diagnostics,
-) -> Tokens {
-    let mut preprocessor = Preprocessor::new(options, features, map, diagnostics);
-    let tokens = preprocessor.run(input);
-    Tokens {
-        tokens,
-        spellings: preprocessor.spellings,
-        dependencies: preprocessor.headers.dependencies,
-        is_complete: !preprocessor.stopped,
+/// A translation unit's tokens, for the parser.
+pub struct Stream<'a> {
+    preprocessor: Preprocessor<'a>,
+    /// Until the first read.
+    input: Option<Input>,
+}
+
+impl<'a> Stream<'a> {
+    /// Also gives the store of spellings that each read takes.
+    pub fn new(input: Input, options: &'a Options, features: Features) -> (Stream<'a>, Spellings) {
+        let mut preprocessor = Preprocessor::new(options, features);
+        let spellings = std::mem::take(&mut preprocessor.spellings);
+        (Stream { preprocessor, input: Some(input) }, spellings)
+    }
+
+    /// Appends about one declaration. It may be called again after [`Progress::Paused`].
+    pub fn read(
+        &mut self,
+        tokens: &mut Vec<Token>,
+        spellings: &mut Spellings,
+        map: &mut SourceMap,
+        diagnostics: &mut Diagnostics,
+    ) -> Progress {
+        self.preprocessor.with(map, diagnostics, |preprocessor| {
+            std::mem::swap(&mut preprocessor.spellings, spellings);
+            if let Some(input) = self.input.take() {
+                preprocessor.start(input, tokens);
+            }
+            let end = preprocessor.read_declaration(tokens);
+            tokens.extend(end);
+            std::mem::swap(&mut preprocessor.spellings, spellings);
+            match end {
+                None => Progress::Paused,
+                Some(_) if preprocessor.stopped => Progress::Failed,
+                Some(_) => Progress::Finished,
+            }
+        })
+    }
+
+    /// In the order first read, without the main file and the built-in headers.
+    pub fn dependencies(self) -> Vec<Dependency> {
+        self.preprocessor.headers.dependencies
     }
 }
 
@@ -95,9 +121,14 @@ pub fn preprocess_to_text(
     map: &mut SourceMap,
     diagnostics: &mut Diagnostics,
 ) -> Text {
-    let mut preprocessor = Preprocessor::new(options, features, map, diagnostics);
+    let mut preprocessor = Preprocessor::new(options, features);
     preprocessor.keeps_all_pragmas = true;
-    let tokens = preprocessor.run(input);
-    let text = preprocessor.print(&tokens, format);
+    let text = preprocessor.with(map, diagnostics, |preprocessor| {
+        let mut tokens = Vec::with_capacity(input.bytes.len() / 8);
+        preprocessor.start(input, &mut tokens);
+        let end = preprocessor.read_file(&mut tokens);
+        tokens.push(end);
+        preprocessor.print(&tokens, format)
+    });
     Text { text, dependencies: preprocessor.headers.dependencies }
 }

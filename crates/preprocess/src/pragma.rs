@@ -176,7 +176,7 @@ impl Preprocessor<'_> {
     fn diagnostic_pragma(&mut self, word: Token, rest: &[Token]) {
         let level = match rest.first().map_or("", |&token| self.word(token)) {
             "push" => return self.diagnostics.pragma_push(),
-            "pop" => return self.diagnostics.pragma_pop(self.map, word.span),
+            "pop" => return self.diagnostics.pragma_pop(&self.map, word.span),
             "ignored" => WarningLevel::Ignored,
             "warning" => WarningLevel::Warning,
             "error" => WarningLevel::Error,
@@ -190,7 +190,7 @@ impl Preprocessor<'_> {
         };
         let flag = rest.get(1).and_then(|&token| literal::plain_string(token, &self.spellings));
         match flag.as_deref().and_then(|flag| flag.strip_prefix("-W")) {
-            Some(name) => self.diagnostics.pragma_set(self.map, word.span, name, level),
+            Some(name) => self.diagnostics.pragma_set(&self.map, word.span, name, level),
             None => self.warn(word.span, "pragmas", "expected a warning flag such as \"-Wunused\""),
         }
     }

@@ -5,9 +5,8 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
-use source::Symbol;
+use source::{Bytes, Symbol};
 
 use crate::{Dependency, Options, Version};
 
@@ -22,7 +21,7 @@ pub(crate) struct HeaderId(usize);
 
 /// One file, however many paths lead to it.
 pub(crate) struct Header {
-    pub(crate) bytes: Arc<[u8]>,
+    pub(crate) bytes: Bytes,
     /// While this macro is defined, including the file has no effect.
     pub(crate) guard: Option<Symbol>,
     pub(crate) is_once_only: bool,

@@ -1,7 +1,6 @@
 //! The preprocessor's state and its main loop.
 
-use std::collections::HashMap;
-
+use hashbrown::HashMap;
 use source::{Diagnostic, Diagnostics, SourceMap, Span, Symbol};
 
 use crate::budget::Usage;
@@ -26,8 +25,9 @@ pub(crate) struct Known {
 pub(crate) struct Preprocessor<'a> {
     pub(crate) options: &'a Options,
     pub(crate) features: Features,
-    pub(crate) map: &'a mut SourceMap,
-    pub(crate) diagnostics: &'a mut Diagnostics,
+    /// This and the next two are the caller's, and are here only while tokens are being read.
+    pub(crate) map: SourceMap,
+    pub(crate) diagnostics: Diagnostics,
     pub(crate) spellings: Spellings,
     pub(crate) known: Known,
     pub(crate) macros: Macros,
@@ -62,12 +62,7 @@ pub(crate) struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub(crate) fn new(
-        options: &'a Options,
-        features: Features,
-        map: &'a mut SourceMap,
-        diagnostics: &'a mut Diagnostics,
-    ) -> Preprocessor<'a> {
+    pub(crate) fn new(options: &'a Options, features: Features) -> Preprocessor<'a> {
         let mut spellings = Spellings::default();
         let known = Known {
             defined: spellings.names.intern("defined"),
@@ -77,8 +72,8 @@ impl<'a> Preprocessor<'a> {
         Preprocessor {
             options,
             features,
-            map,
-            diagnostics,
+            map: SourceMap::new(),
+            diagnostics: Diagnostics::new(),
             spellings,
             known,
             macros: Macros::default(),
@@ -102,42 +97,77 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    pub(crate) fn run(&mut self, input: Input) -> Vec<Token> {
-        let mut out = Vec::with_capacity(input.bytes.len() / 8 + 4096);
+    /// Runs `read` with the caller's map and diagnostics in place.
+    pub(crate) fn with<T>(
+        &mut self,
+        map: &mut SourceMap,
+        diagnostics: &mut Diagnostics,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let mut exchange = |this: &mut Self| {
+            std::mem::swap(&mut this.map, map);
+            std::mem::swap(&mut this.diagnostics, diagnostics);
+        };
+        exchange(self);
+        let result = read(self);
+        exchange(self);
+        result
+    }
+
+    /// Reads all that precedes the main file, and enters that.
+    pub(crate) fn start(&mut self, input: Input, out: &mut Vec<Token>) {
         self.main_file_name = input.path.display().to_string();
         self.define_dynamic_macros();
         if !self.options.preprocessed {
             self.enter_text("<built-in>", crate::predefined::text(self.options), true);
-            self.read_file(&mut out);
+            self.read_file(out);
             self.enter_text("<command-line>", crate::predefined::command_line(self.options), false);
-            self.read_file(&mut out);
+            self.read_file(out);
             if !self.options.freestanding && self.enter_library_predefines() {
-                self.read_file(&mut out);
+                self.read_file(out);
             }
             for path in &self.options.includes {
                 if self.enter_forced_include(path) {
-                    self.read_file(&mut out);
+                    self.read_file(out);
                 }
             }
         }
         self.enter_main_file(input);
-        let end = self.read_file(&mut out);
-        out.push(end);
-        out
     }
 
     /// Reads the one open file and all that it includes. Returns its end.
-    fn read_file(&mut self, out: &mut Vec<Token>) -> Token {
+    pub(crate) fn read_file(&mut self, out: &mut Vec<Token>) -> Token {
+        loop {
+            if let Some(end) = self.read_declaration(out) {
+                return end;
+            }
+        }
+    }
+
+    /// Reads past a `;` or a function's `}` that no braces enclose. Or returns the end of the outermost file.
+    pub(crate) fn read_declaration(&mut self, out: &mut Vec<Token>) -> Option<Token> {
+        let (mut braces, mut is_function) = (0usize, false);
         loop {
             let token = self.next_expanded();
-            if token.kind != TokenKind::End {
-                out.push(token);
-                self.count_output(token.span);
+            if token.kind == TokenKind::End {
+                self.leave_file();
+                if self.files.is_empty() {
+                    return Some(token);
+                }
                 continue;
             }
-            self.leave_file();
-            if self.files.is_empty() {
-                return token;
+            self.count_output(token.span);
+            if token.kind == TokenKind::LeftBrace && braces == 0 {
+                is_function = out.last().is_some_and(|last| last.kind == TokenKind::RightParen);
+            }
+            out.push(token);
+            braces = (braces + usize::from(token.kind == TokenKind::LeftBrace))
+                .saturating_sub(usize::from(token.kind == TokenKind::RightBrace));
+            if braces == 0
+                && (token.kind == TokenKind::Semicolon
+                    || (token.kind == TokenKind::RightBrace && is_function))
+            {
+                return None;
             }
         }
     }
@@ -186,7 +216,7 @@ impl<'a> Preprocessor<'a> {
             return;
         }
         let span = diagnostic.span;
-        self.diagnostics.report(self.map, diagnostic);
+        self.diagnostics.report(&self.map, diagnostic);
         if self.diagnostics.error_count() >= ERROR_LIMIT {
             self.fatal(span, "too many errors; stopping here");
         }

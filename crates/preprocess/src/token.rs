@@ -99,6 +99,9 @@ pub struct Token {
 }
 
 impl Token {
+    /// The end of the input, at no place.
+    pub const END: Token = Token { kind: TokenKind::End, flags: 0, value: 0, span: Span::NONE };
+
     #[inline]
     pub(crate) fn new(kind: TokenKind, value: u32, span: Span) -> Token {
         Token { kind, flags: 0, value, span }

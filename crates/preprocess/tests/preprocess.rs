@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use pragmacc_preprocess::{
-    Features, Input, MacroFlag, Options, TextFormat, TokenKind, preprocess, preprocess_to_text,
+    Features, Input, MacroFlag, Options, Progress, Stream, TextFormat, TokenKind, preprocess_to_text,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -11,13 +11,14 @@ use source::{Diagnostics, SourceMap};
 fn run(path: &Path, text: &[u8], options: &Options) -> (String, String) {
     let (mut map, mut diagnostics) = (SourceMap::new(), Diagnostics::new());
     let input = Input { path: path.into(), bytes: text.into() };
-    let unit = preprocess(input, options, Features::NONE, &mut map, &mut diagnostics);
-    let words = unit.tokens.iter().map(|&token| match token.kind {
+    let ((mut stream, mut spellings), mut tokens) = (Stream::new(input, options, Features::NONE), Vec::new());
+    while stream.read(&mut tokens, &mut spellings, &mut map, &mut diagnostics) == Progress::Paused {}
+    let words = tokens.iter().map(|&token| match token.kind {
         TokenKind::OmpPragma => "<omp".into(),
         TokenKind::AccPragma => "<acc".into(),
         TokenKind::Pragma => "<pragma".into(),
         TokenKind::PragmaEnd => "end>".into(),
-        _ => unit.spellings.display(token),
+        _ => spellings.display(token),
     });
     (words.collect::<Vec<_>>().join(" ").trim_end().into(), diagnostics.render(&map))
 }

@@ -74,6 +74,8 @@ pub struct Diagnostics {
     /// The policy after each diagnostic pragma, with the pragma's place in reading order.
     changes: Vec<(Vec<u32>, WarningPolicy)>,
     pushed: Vec<WarningPolicy>,
+    /// With every warning on that some pragma turns on.
+    raised: Option<WarningPolicy>,
 }
 
 impl Diagnostics {
@@ -105,6 +107,9 @@ impl Diagnostics {
 
     /// What a warning with this flag would become at `span`.
     pub fn level_at(&self, map: &SourceMap, span: Span, flag: &str) -> WarningLevel {
+        if !self.may_warn(flag) {
+            return WarningLevel::Ignored;
+        }
         let mut policy = &self.policy;
         if !self.changes.is_empty() {
             let key = map.reading_order(span);
@@ -119,7 +124,7 @@ impl Diagnostics {
 
     /// Whether a warning may be shown anywhere, so that a check can be skipped when it cannot.
     pub fn may_warn(&self, flag: &str) -> bool {
-        !self.changes.is_empty() || self.policy.level(flag) != WarningLevel::Ignored
+        self.raised.iter().chain([&self.policy]).any(|policy| policy.level(flag) != WarningLevel::Ignored)
     }
 
     fn add(&mut self, mut diagnostic: Diagnostic, level: WarningLevel) {
@@ -153,6 +158,9 @@ impl Diagnostics {
     pub fn pragma_set(&mut self, map: &SourceMap, at: Span, flag: &str, level: WarningLevel) {
         let mut policy = self.latest_policy();
         policy.set(flag, level);
+        if level != WarningLevel::Ignored {
+            self.raised.get_or_insert_default().set(flag, level);
+        }
         self.changes.push((map.reading_order(at), policy));
     }
 

@@ -11,6 +11,7 @@ mod policy;
 mod render;
 mod span;
 
+pub use bytes::Bytes;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use interner::{Interner, Symbol};
 pub use map::{FileId, Position, SourceMap};

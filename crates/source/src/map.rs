@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use crate::Span;
+use crate::{Bytes, Span};
 
 const FIRST_EXPANSION: u32 = 1 << 31;
 
@@ -32,7 +32,7 @@ impl std::fmt::Display for Position<'_> {
 #[derive(Debug)]
 struct File {
     name: Arc<str>,
-    bytes: Arc<[u8]>,
+    bytes: Bytes,
     base: u32,
     included_at: Span,
     is_system: bool,
@@ -90,7 +90,9 @@ impl File {
         self.line_starts.get_or_init(|| {
             let ends_line = |&at: &usize| self.bytes[at] == b'\n' || self.bytes.get(at + 1) != Some(&b'\n');
             let ends = memchr::memchr2_iter(b'\n', b'\r', &self.bytes).filter(ends_line);
-            std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
+            let mut starts = Vec::with_capacity(self.bytes.len() / 32);
+            starts.extend(std::iter::once(0).chain(ends.map(|at| at as u32 + 1)));
+            starts
         })
     }
 
@@ -115,14 +117,14 @@ impl SourceMap {
     }
 
     /// Adds a file that nothing includes.
-    pub fn add_file(&mut self, name: &str, bytes: impl Into<Arc<[u8]>>) -> FileId {
-        self.add_included_file(name, bytes, Span::NONE, false)
+    pub fn add_file(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> FileId {
+        self.add_included_file(name, bytes.into(), Span::NONE, false)
     }
 
     pub fn add_included_file(
         &mut self,
         name: &str,
-        bytes: impl Into<Arc<[u8]>>,
+        bytes: impl Into<Bytes>,
         included_at: Span,
         is_system: bool,
     ) -> FileId {
@@ -132,7 +134,7 @@ impl SourceMap {
             // The end of the file is a position too.
             self.next_file_position += bytes.len() as u32 + 1;
         } else {
-            bytes = Arc::default();
+            bytes = Bytes::new();
         }
         let (line_starts, markers) = (OnceLock::new(), Vec::new());
         self.files.push(File {
@@ -151,7 +153,7 @@ impl SourceMap {
         &self.file(file).name
     }
 
-    pub fn bytes(&self, file: FileId) -> &Arc<[u8]> {
+    pub fn bytes(&self, file: FileId) -> &Bytes {
         &self.file(file).bytes
     }
 

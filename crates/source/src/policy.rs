@@ -1,6 +1,6 @@
 //! Which warnings are shown, and which are errors.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WarningLevel {

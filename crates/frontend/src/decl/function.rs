@@ -78,7 +78,8 @@ impl Parser<'_> {
         if !is_announced && self.name(name) != "main" {
             self.warn(span, "missing-prototypes", format!("'{}' has no earlier prototype", self.name(name)));
         }
-        let errors = self.diagnostics.error_count();
+        let (errors, extent) = (self.diagnostics.error_count(), self.unit.extent());
+        self.has_statement_expression = false;
         self.undeclared.clear();
         self.function = Some(state);
         let body = self.scoped(|p| p.function_body(&declaration, *list, prototype));
@@ -89,6 +90,16 @@ impl Parser<'_> {
         self.unit.functions[id].body = Some(body?);
         if self.diagnostics.error_count() == errors && !self.is_error(result) {
             self.lint_function(id);
+        }
+        // The end of the unit looks into the bodies of inline functions.
+        if !self.keeps_code && !self.unit[id].attributes.inline {
+            for variable in self.unit.forget_code(extent) {
+                self.variable_facts[variable] = Default::default();
+                self.discouraged.remove(&Entity::Variable(variable));
+            }
+            (self.parenthesized, self.last_operator) = (None, None);
+            let statement = self.add_statement(StmtKind::Empty, span);
+            self.unit.functions[id].body.iter_mut().for_each(|body| body.statement = statement);
         }
         Ok(())
     }

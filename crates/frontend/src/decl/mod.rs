@@ -42,6 +42,7 @@ impl Parser<'_> {
         while !self.at(TokenKind::End) {
             self.recovering(Self::external_declaration);
             self.items.clear();
+            self.drop_parsed_tokens();
         }
         self.finish_openmp();
         self.finish_unit();

@@ -185,6 +185,7 @@ impl Parser<'_> {
             return Err(self.fail(start, "a statement expression can only appear inside a function"));
         }
         self.advance();
+        self.has_statement_expression = true;
         let (first, errors) = (self.items.len(), self.diagnostics.error_count());
         self.scoped(|p| {
             p.enter_statement_expression(start);

@@ -22,9 +22,11 @@ impl Parser<'_> {
             return;
         };
         let mut found = Vec::new();
+        let enters_expressions = self.has_statement_expression || self.diagnostics.may_warn("array-bounds");
         self.unit.walk(Node::Stmt(body.statement), &mut |node| {
             found.extend(match node {
                 Node::Stmt(statement) => self.lint_statement(statement),
+                Node::Expr(_) if !enters_expressions => return false,
                 Node::Expr(expr) => self.index_out_of_bounds(expr),
             });
             true

@@ -20,9 +20,11 @@ fn compile_as(standard: &str, text: &str) -> Compiled {
     let run = || {
         let (mut map, mut diagnostics) = (SourceMap::new(), Diagnostics::new());
         let input = Input { path: "a.c".into(), bytes: text.into() };
-        let tokens =
-            preprocess::preprocess(input, &options, pragmacc_frontend::FEATURES, &mut map, &mut diagnostics);
-        let (unit, names) = pragmacc_frontend::parse(tokens, &options, &map, &mut diagnostics);
+        let (mut other_map, mut checked) = (SourceMap::new(), Diagnostics::new());
+        pragmacc_frontend::check(input.clone(), &options, &mut other_map, &mut checked);
+        let pragmacc_frontend::Translation { unit, names, .. } =
+            pragmacc_frontend::parse(input, &options, &mut map, &mut diagnostics);
+        assert_eq!(checked.render(&other_map), diagnostics.render(&map), "checking alone says the same");
         Compiled { unit, names, messages: diagnostics.render(&map) }
     };
     std::thread::scope(|scope| {

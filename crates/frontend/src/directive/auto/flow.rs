@@ -21,6 +21,14 @@ pub fn iteration(unit: &Unit, body: StmtId, variable: VariableId) -> Iteration {
 
 /// Whether the value that `statement` leaves in a local variable may be read later in `function`.
 pub fn is_live_after(unit: &Unit, function: StmtId, statement: StmtId, variable: VariableId) -> bool {
+    // The counter that a `for` declares ends with it, which spares a walk of the function for each loop.
+    if let StmtKind::Block(items) = unit[statement].kind
+        && unit[items]
+            .iter()
+            .any(|&item| matches!(unit[item].kind, StmtKind::Declare(own) if own == variable))
+    {
+        return false;
+    }
     let mut flow = Flow {
         unit,
         variable,
