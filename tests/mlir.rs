@@ -132,3 +132,13 @@ fn a_damaged_module_is_compiled_or_refused_at_a_line() {
         );
     }
 }
+
+#[test]
+fn a_carriage_return_ends_a_comment() {
+    let directory = tempfile::tempdir().unwrap();
+    for (name, text) in [("a.mlir", "llvm.func @f(i32)"), ("a.pir", "function @f <> (i32) -> () <>")] {
+        std::fs::write(directory.path().join(name), format!("// A comment.\r{text}\r")).unwrap();
+        let printed = run(directory.path(), PRAGMACC, &format!("--emit=ir -o - {name}"));
+        assert_eq!(printed.trim(), "function @f <> (i32) -> () <>");
+    }
+}

@@ -57,7 +57,11 @@ impl Emitter<'_, '_> {
         let ty = self.unit.types.canonical(self.ty(id));
         match self.value(id) {
             Rvalue::Scalar(value) => value,
-            Rvalue::Aggregate(address) if address.align >= self.generator.align(ty) => address.pointer,
+            Rvalue::Aggregate(address)
+                if address.align >= self.generator.align(ty) && !self.is_assigned_aggregate(id) =>
+            {
+                address.pointer
+            }
             value => self.copy_to_temporary(value, ty).pointer,
         }
     }

@@ -89,7 +89,8 @@ impl Emitter<'_, '_> {
                 return self.unrounded(right);
             }
             Assign { target, value } => {
-                let (value, place) = (self.value(value), self.place(target));
+                let early = self.is_assigned_aggregate(value).then(|| self.place(target));
+                let (value, place) = (self.value(value), early.unwrap_or_else(|| self.place(target)));
                 self.store(value, place, self.ty(target));
                 return self.stored_value(value, place, ty);
             }
@@ -147,6 +148,23 @@ impl Emitter<'_, '_> {
         }
         let location = self.place(place);
         self.load(location, self.ty(place))
+    }
+
+    /// Whether an aggregate may be the result of an assignment. That is given as the address of its source,
+    /// which a later side effect could change.
+    pub fn is_assigned_aggregate(&self, id: ExprId) -> bool {
+        self.unit.types.record(self.ty(id)).is_some()
+            && match self.unit[id].kind {
+                ExprKind::Assign { .. } => true,
+                ExprKind::Comma(_, inner)
+                | ExprKind::Let { body: inner, .. }
+                | ExprKind::Load(inner)
+                | ExprKind::Member { base: inner, .. } => self.is_assigned_aggregate(inner),
+                ExprKind::Conditional { then, otherwise, .. } => {
+                    self.is_assigned_aggregate(then) || self.is_assigned_aggregate(otherwise)
+                }
+                _ => false,
+            }
     }
 
     /// The value of an assignment.

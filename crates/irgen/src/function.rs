@@ -49,6 +49,8 @@ pub struct Emitter<'g, 'a> {
     pub bypassed: HashSet<Value>,
     pub labels: HashMap<LabelId, Block>,
     pub has_labels: bool,
+    /// How many have been emitted.
+    pub labels_passed: usize,
     /// The block that every computed `goto` goes through.
     pub dispatch: Option<Block>,
     pub breaks: Vec<Exit>,
@@ -72,6 +74,7 @@ impl<'g, 'a> Emitter<'g, 'a> {
             bypassed: HashSet::new(),
             labels: HashMap::new(),
             has_labels: false,
+            labels_passed: 0,
             dispatch: None,
             breaks: Vec::new(),
             continues: Vec::new(),

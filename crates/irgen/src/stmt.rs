@@ -23,10 +23,16 @@ const LISTED_RANGE: u128 = 64;
 
 impl Emitter<'_, '_> {
     pub fn statements(&mut self, statements: &[StmtId]) {
+        let labels_before = self.labels_passed;
         for (index, &id) in statements.iter().enumerate() {
             if let StmtKind::Declare(variable) = self.unit[id].kind {
                 self.b.span = self.unit[id].span;
+                let depth = self.cleanups.len();
                 self.declare(variable, &statements[index + 1..]);
+                // A jump back to a label of this block leaves the variable's scope, but it lives on (C17 6.2.4p6).
+                if self.labels_passed > labels_before {
+                    self.bypass(depth);
+                }
             } else if let StmtKind::Directive(construct) = &self.unit[id].kind
                 && let ast::directive::Construct::ScopeData { device, maps } = &**construct
             {
@@ -61,6 +67,7 @@ impl Emitter<'_, '_> {
                 }
                 let block = self.label(*label);
                 self.b.start(block);
+                self.labels_passed += 1;
                 self.bypass(0);
             }
             StmtKind::Goto(label) => self.goto(*label),

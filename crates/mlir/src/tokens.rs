@@ -53,7 +53,7 @@ pub fn split(sources: &SourceMap, file: FileId) -> Result<Vec<Token<'_>>> {
         at = bytes.len() - bytes[at..].trim_ascii_start().len();
         let rest = &bytes[at..];
         if rest.starts_with(b"//") {
-            at += rest.iter().take_while(|&&byte| byte != b'\n').count();
+            at += rest.iter().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count();
             continue;
         }
         let length = if rest.is_empty() { Some(0) } else { length(rest) };

@@ -84,7 +84,7 @@ impl<'a> Parser<'a> {
         let taken = self.peek();
         let mut rest = self.text[self.token.end..].trim_start();
         while rest.starts_with("//") {
-            rest = rest.split_once('\n').map_or("", |(_, after)| after).trim_start();
+            rest = rest.split_once(['\n', '\r']).map_or("", |(_, after)| after).trim_start();
         }
         let length = match rest.as_bytes() {
             [] => 0,
