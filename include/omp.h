@@ -35,7 +35,7 @@ typedef enum omp_sync_hint_t {
   omp_lock_hint_speculative = 8
 } omp_sync_hint_t, omp_lock_hint_t;
 
-enum { omp_initial_device = -1, omp_invalid_device = -4 };
+enum { omp_initial_device = -1, omp_invalid_device = -4, omp_unassigned_thread = -2 };
 
 typedef struct omp_depend_t { void *__address; unsigned __kind; } omp_depend_t;
 
@@ -67,7 +67,8 @@ __extension__ typedef enum omp_allocator_handle_t {
 typedef enum omp_alloctrait_key_t {
   omp_atk_sync_hint = 1, omp_atk_alignment, omp_atk_access, omp_atk_pool_size, omp_atk_fallback,
   omp_atk_fb_data, omp_atk_pinned, omp_atk_partition, omp_atk_pin_device, omp_atk_preferred_device,
-  omp_atk_device_access, omp_atk_target_access, omp_atk_atomic_scope, omp_atk_part_size
+  omp_atk_device_access, omp_atk_target_access, omp_atk_atomic_scope, omp_atk_part_size, omp_atk_partitioner,
+  omp_atk_partitioner_arg
 } omp_alloctrait_key_t;
 
 __extension__ typedef enum omp_alloctrait_value_t {
@@ -75,9 +76,10 @@ __extension__ typedef enum omp_alloctrait_value_t {
   omp_atv_sequential = omp_atv_serialized, omp_atv_private, omp_atv_device, omp_atv_thread, omp_atv_pteam,
   omp_atv_cgroup, omp_atv_default_mem_fb, omp_atv_null_fb, omp_atv_abort_fb, omp_atv_allocator_fb,
   omp_atv_environment, omp_atv_nearest, omp_atv_blocked, omp_atv_interleaved, omp_atv_all, omp_atv_single,
-  omp_atv_multiple, omp_atv_memspace, omp_atv_default = __UINTPTR_MAX__
+  omp_atv_multiple, omp_atv_memspace, omp_atv_partitioner, omp_atv_default = __UINTPTR_MAX__
 } omp_alloctrait_value_t;
 
+typedef __INTPTR_TYPE__ omp_intptr_t;
 typedef __UINTPTR_TYPE__ omp_uintptr_t, omp_alloctrait_val_t;
 typedef struct omp_alloctrait_t { omp_alloctrait_key_t key; omp_uintptr_t value; } omp_alloctrait_t;
 
@@ -155,6 +157,27 @@ int omp_get_memspace_num_resources(omp_memspace_handle_t __space);
 __SIZE_TYPE__ omp_get_memspace_pagesize(omp_memspace_handle_t __space);
 omp_memspace_handle_t omp_get_submemspace(omp_memspace_handle_t __space, int __count, const int *__resources);
 
+/* Memory partitioners. The trait takes a partitioner or its address. */
+typedef struct __omp_mempartitioner *omp_mempartitioner_t;
+typedef struct omp_mempartition_t { __SIZE_TYPE__ __parts; const void *__data; } omp_mempartition_t;
+
+typedef enum omp_mempartitioner_lifetime_t {
+  omp_static_mempartition = 1, omp_allocator_mempartition, omp_dynamic_mempartition
+} omp_mempartitioner_lifetime_t;
+
+typedef void (*omp_mempartitioner_compute_proc_t)(omp_memspace_handle_t __space, __SIZE_TYPE__ __size,
+                                                  omp_alloctrait_val_t __argument, omp_mempartition_t *__partition);
+typedef void (*omp_mempartitioner_release_proc_t)(omp_mempartition_t *__partition);
+
+void omp_init_mempartitioner(omp_mempartitioner_t *__partitioner, omp_mempartitioner_lifetime_t __lifetime,
+                             omp_mempartitioner_compute_proc_t __compute, omp_mempartitioner_release_proc_t __release);
+void omp_destroy_mempartitioner(const omp_mempartitioner_t *__partitioner);
+void omp_init_mempartition(omp_mempartition_t *__partition, __SIZE_TYPE__ __parts, const void *__data);
+void omp_destroy_mempartition(const omp_mempartition_t *__partition);
+int omp_mempartition_set_part(omp_mempartition_t *__partition, __SIZE_TYPE__ __part, int __resource,
+                              __SIZE_TYPE__ __size);
+void *omp_mempartition_get_user_data(const omp_mempartition_t *__partition);
+
 /* Memory that some devices can all reach, or the null handle. */
 omp_memspace_handle_t omp_get_devices_memspace(int __count, const int *__devices, omp_memspace_handle_t __space);
 omp_memspace_handle_t omp_get_device_memspace(int __device, omp_memspace_handle_t __space);
@@ -194,6 +217,13 @@ int omp_get_device_num(void);
 int omp_is_initial_device(void);
 void omp_set_default_device(int __device);
 int omp_get_default_device(void);
+int omp_get_device_from_uid(const char *__uid);
+const char *omp_get_uid_from_device(int __device);
+int omp_get_max_progress_width(int __device);
+void omp_set_device_num_teams(int __teams, int __device);
+int omp_get_device_num_teams(int __device);
+void omp_set_device_teams_thread_limit(int __limit, int __device);
+int omp_get_device_teams_thread_limit(int __device);
 void *omp_target_alloc(__SIZE_TYPE__ __size, int __device);
 void omp_target_free(void *__address, int __device);
 int omp_target_is_present(const void *__host, int __device);
@@ -240,7 +270,7 @@ typedef enum omp_interop_rc_t {
 } omp_interop_rc_t;
 
 int omp_get_num_interop_properties(omp_interop_t __object);
-__INTPTR_TYPE__ omp_get_interop_int(omp_interop_t __object, omp_interop_property_t __property, int *__code);
+omp_intptr_t omp_get_interop_int(omp_interop_t __object, omp_interop_property_t __property, int *__code);
 void *omp_get_interop_ptr(omp_interop_t __object, omp_interop_property_t __property, int *__code);
 const char *omp_get_interop_str(omp_interop_t __object, omp_interop_property_t __property, int *__code);
 const char *omp_get_interop_name(omp_interop_t __object, omp_interop_property_t __property);

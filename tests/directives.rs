@@ -84,7 +84,7 @@ fn every_compound_does_what_its_leaves_do() {
     // A device directive inside `target` means nothing that the specification defines.
     let errors = compile(directory.path(), &refused.concat(), &["-c"]).stderr;
     assert_eq!(
-        String::from_utf8_lossy(&errors).matches("is not supported yet inside 'target'").count(),
+        String::from_utf8_lossy(&errors).matches("has no defined meaning inside 'target'").count(),
         refused.len()
     );
 }

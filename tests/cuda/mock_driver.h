@@ -21,6 +21,7 @@ int cuGetErrorString(int error, const char **text) { return *text = "mock error"
 int cuDeviceGetCount(int *count) { REQUIRE(initialised); return *count = 2, 0; }
 int cuDeviceGet(int *device, int ordinal) { return *device = 10 + ordinal, 0; }
 int cuDeviceGetName(char *name, int size, int device) { return snprintf(name, size, "mock"), 0; }
+int cuDeviceGetUuid(char *uuid, int device) { return memset(uuid, device, 16), 0; }
 int cuDriverGetVersion(int *version) { return *version = 12090, 0; }
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
   REQUIRE(device == 10 || device == 11);

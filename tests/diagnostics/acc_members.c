@@ -8,9 +8,6 @@ void f(struct pair s, struct pair *p) {
   p->x = 1;
 #pragma acc kernels loop reduction(+ : s.x) // error: a copy of a member in 'kernels' or 'loop auto'
   for (int i = 0; i < 9; i++) s.x++;
-#pragma acc data copy(s.w, s.y)
-#pragma acc parallel loop reduction(+ : s.x) // error: 's.x' must be in the enclosing data clauses
-  for (int i = 0; i < 9; i++) s.x++;
 #pragma acc parallel
 #pragma acc loop gang reduction(+ : s.x) // error: a gang loop's reduction of a member
   for (int i = 0; i < 9; i++) s.x++;

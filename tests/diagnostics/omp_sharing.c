@@ -81,7 +81,7 @@ void defaults(int n, int *p) {
   p[0] = t; // error: 't' must be in a map or data-sharing clause
 #pragma omp parallel private(sum)
   {
-#pragma omp for reduction(+ : sum) // error: it is private in the enclosing 'parallel'
+#pragma omp for reduction(original(shared), + : sum) // error: it is private in the enclosing 'parallel'
     for (i = 0; i < n; i++) sum++;
 #pragma omp single copyprivate(t) // error: it is shared in the enclosing region
     t = 1;

@@ -69,6 +69,8 @@ pub mod map {
     pub const TEMPORARY: u32 = 1024;
     /// The device is to use the host's own storage.
     pub const SELF: u32 = 2048;
+    /// The item only spans others. It does not become present, but the parts of it that do keep their distances.
+    pub const COVER: u32 = 4096;
 }
 
 /// Some bytes of the host's memory.
@@ -103,14 +105,16 @@ pub struct Image {
 unsafe impl Sync for Image {}
 
 /// The routines whose answers reach device code through the table of links. The link of the one at `index`
-/// has the size `!index`.
-pub const DEVICE_QUERIES: [&str; 6] = [
+/// has the size `!index`. The last two give what the variables ask for, or 0.
+pub const DEVICE_QUERIES: [&str; 8] = [
     "omp_get_device_num",
     "omp_get_num_devices",
     "omp_get_initial_device",
     "omp_get_default_device",
     "omp_get_max_teams",
     "omp_get_teams_thread_limit",
+    "omp_get_max_threads",
+    "omp_get_thread_limit",
 ];
 
 pub mod image {

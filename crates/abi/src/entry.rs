@@ -124,6 +124,8 @@ entries! {
     /// Storage from an `omp_allocator_handle_t`. Running out of memory stops the program.
     AllocateWith = allocate_with(size: I64, align: I64, allocator: I64) -> Ptr;
     ReleaseWith = release_with(storage: Ptr);
+    /// The copy of a groupprivate variable that the caller's contention group has.
+    GroupCopy = group_copy(variable: Ptr, size: I64, align: I64) -> Ptr;
     /// Prints a warning, or an error that stops the program. Both texts are C strings.
     Message = message(origin: Ptr, text: Ptr, is_fatal: I32);
 

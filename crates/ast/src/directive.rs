@@ -24,7 +24,7 @@
 //!
 //! Clause expressions are evaluated just outside their own construct. Counts have any integer type.
 
-use crate::{CompareOp, ExprId, FunctionId, StmtId, VariableId};
+use crate::{CompareOp, ExprId, FunctionId, LabelId, StmtId, VariableId};
 use source::{Span, Symbol};
 
 #[derive(Clone, Debug)]
@@ -175,6 +175,10 @@ pub struct Scope {
     pub offered: Vec<Reduction>,
     /// The offered reductions that the running task takes part in.
     pub joined: Vec<Reduction>,
+    /// Groupprivate variables, which in the body mean the copies of the running thread's contention group.
+    pub grouped: Vec<VariableId>,
+    /// The labels of a body that stands in the tree more than once.
+    pub labels: Vec<LabelId>,
 }
 
 impl Scope {
@@ -185,6 +189,8 @@ impl Scope {
             over_threads: false,
             offered: Vec::new(),
             joined: Vec::new(),
+            grouped: Vec::new(),
+            labels: Vec::new(),
         }
     }
 }
@@ -405,6 +411,7 @@ pub struct Task {
     pub dependences: Vec<(DependenceKind, Item)>,
 }
 
+/// In the order of the runtime's numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DependenceKind {
     In,

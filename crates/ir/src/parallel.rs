@@ -188,6 +188,8 @@ record! {
         pub temporary: bool,
         /// The device uses the host's own storage.
         pub in_place: bool,
+        /// The item only spans others, which keep their distances on the device.
+        pub cover: bool,
     }
 
     /// The values that the region uses from outside reach the device as they are.

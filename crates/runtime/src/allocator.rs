@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::report::fatal;
+use crate::routines::partitions::{Partition, Partitioning};
 use crate::settings::{ALLOCATORS, settings};
 use crate::team::current;
 
@@ -21,10 +22,11 @@ const PAGE: usize = 4096;
 
 /// The names of `omp_alloctrait_key_t` from 1, and of `omp_alloctrait_value_t` from 0.
 const KEYS: &str = "sync_hint alignment access pool_size fallback fb_data pinned partition pin_device \
-                    preferred_device device_access target_access atomic_scope part_size";
+                    preferred_device device_access target_access atomic_scope part_size partitioner \
+                    partitioner_arg";
 const VALUES: &str = "false true - contended uncontended serialized private device thread pteam cgroup \
                       default_mem_fb null_fb abort_fb allocator_fb environment nearest blocked interleaved all \
-                      single multiple memspace";
+                      single multiple memspace partitioner";
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -46,19 +48,31 @@ pub struct Allocator {
     used: AtomicUsize,
     fallback: Fallback,
     is_pinned: bool,
+    partitioning: Option<Partitioning>,
 }
 
-static PLAIN: Allocator =
-    Allocator { align: 1, pool: None, used: AtomicUsize::new(0), fallback: Fallback::Null, is_pinned: false };
+static PLAIN: Allocator = Allocator {
+    align: 1,
+    pool: None,
+    used: AtomicUsize::new(0),
+    fallback: Fallback::Null,
+    is_pinned: false,
+    partitioning: None,
+};
 
 struct Header {
     start: *mut u8,
     size: usize,
     handle: usize,
+    /// Null without a partitioner.
+    partition: *mut Partition,
 }
 
 /// The null handle if the traits cannot be met.
-pub fn create(traits: &[Trait]) -> usize {
+///
+/// # Safety
+/// A partitioner among the traits must be live.
+pub unsafe fn create(space: usize, traits: &[Trait]) -> usize {
     let mut made = Allocator { used: 0.into(), fallback: Fallback::Allocator(DEFAULT), ..PLAIN };
     let given = |name| {
         traits.iter().rfind(|it| Some(it.key) == key_named(name)).map(|it| it.value).filter(|&it| it != UNSET)
@@ -73,6 +87,12 @@ pub fn create(traits: &[Trait]) -> usize {
         (Some("allocator_fb"), Some(handle @ 1..)) => Fallback::Allocator(handle),
         _ => return 0,
     };
+    if named("partition") == Some("partitioner") {
+        let Some(partitioner @ 1..) = given("partitioner") else { return 0 };
+        // SAFETY: the caller's guarantee.
+        made.partitioning =
+            Some(unsafe { Partitioning::new(partitioner, space, given("partitioner_arg").unwrap_or(0)) });
+    }
     let is_known = |it: &Trait| (1..=KEYS.split(' ').count() as u32).contains(&it.key);
     if !made.align.is_power_of_two() || !traits.iter().all(is_known) {
         return 0;
@@ -93,13 +113,14 @@ pub fn parse(text: &str) -> Option<usize> {
         let (key, value) = text.split_once('=').map(|(key, value)| (key.trim(), value.trim()))?;
         let value =
             value.parse().ok().or(VALUES.split(' ').position(|it| it == value)).or_else(|| parse(value))?;
-        Some(Trait { key: key_named(key)?, value })
+        Some(Trait { key: key_named(key).filter(|_| key != "partitioner")?, value })
     };
     match kind {
         "alloc" if traits.is_empty() => Some(index + 1),
         "space" if index < SPACES => {
-            Some(create(&traits.split_terminator(',').map(each).collect::<Option<Vec<_>>>()?))
-                .filter(|&it| it != 0)
+            let traits = traits.split_terminator(',').map(each).collect::<Option<Vec<_>>>()?;
+            // SAFETY: a text names no partitioner.
+            Some(unsafe { create(index, &traits) }).filter(|&it| it != 0)
         }
         _ => None,
     }
@@ -175,7 +196,8 @@ impl Allocator {
                 libc::free(start.cast());
                 return None;
             }
-            block.cast::<Header>().sub(1).write(Header { start, size, handle });
+            let partition = self.partitioning.as_ref().map_or(std::ptr::null_mut(), |it| it.compute(size));
+            block.cast::<Header>().sub(1).write(Header { start, size, handle, partition });
             Some(block)
         }
     }
@@ -191,7 +213,8 @@ pub unsafe fn free(block: *mut u8) {
     if !block.is_null() {
         // SAFETY: the caller's guarantee.
         unsafe {
-            let Header { start, size, handle } = block.cast::<Header>().sub(1).read();
+            let Header { start, size, handle, partition } = block.cast::<Header>().sub(1).read();
+            allocator(handle).partitioning.iter().for_each(|it| it.release(partition));
             allocator(handle).give_back(size);
             if allocator(handle).is_pinned {
                 libc::munlock(block.cast(), size);

@@ -55,6 +55,13 @@ pub fn environment(settings: &Settings) {
         ("STACKSIZE", settings.stack_size.map_or(String::new(), |size| format!("{size}B"))),
         ("WAIT_POLICY", if settings.wait_policy == WaitPolicy::Active { "ACTIVE" } else { "PASSIVE" }.into()),
         ("THREAD_LIMIT", icvs.thread_limit.to_string()),
+        (
+            "THREADS_RESERVE",
+            format!(
+                "free_agent({})",
+                icvs.thread_limit - settings.structured_thread_limit.min(icvs.thread_limit)
+            ),
+        ),
         ("MAX_ACTIVE_LEVELS", icvs.max_active_levels.to_string()),
         ("NUM_TEAMS", settings.teams.to_string()),
         ("TEAMS_THREAD_LIMIT", settings.teams_thread_limit.to_string()),

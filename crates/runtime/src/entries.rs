@@ -197,7 +197,7 @@ export! {
         let Some(data) = device.map(Device::data) else { return pointer };
         // A pointer may stand just past the end of its array.
         let before = || data.distance(within.checked_sub(1).filter(|_| size == 0)?, 0);
-        pointer.wrapping_add(data.distance(within, size).or_else(before).unwrap_or(0))
+        pointer.wrapping_add(data.reach(within, size).or_else(before).unwrap_or(0))
     }
 
     @unsafe fn launch(

@@ -21,6 +21,7 @@ mod allocator;
 mod device;
 mod display;
 pub mod entries;
+mod groupprivate;
 mod lock;
 mod loops;
 mod places;

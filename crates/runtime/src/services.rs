@@ -98,6 +98,10 @@ export! {
         unsafe { allocator::free(storage) }
     }
 
+    fn group_copy(variable: usize, size: usize, align: usize) -> usize {
+        crate::groupprivate::copy_of(variable, size, align)
+    }
+
     @unsafe fn message(origin: *const c_char, text: *const c_char, is_fatal: i32) {
         // SAFETY: the entry's contract.
         let [origin, text] = [origin, text].map(|text| unsafe { CStr::from_ptr(text) }.to_string_lossy());

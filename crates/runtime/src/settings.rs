@@ -102,11 +102,12 @@ pub struct Settings {
     /// Zero for no preference.
     pub teams: u32,
     pub teams_thread_limit: u32,
+    /// What `OMP_THREAD_LIMIT` leaves for teams, after the threads that are reserved for free agents.
+    pub structured_thread_limit: u32,
     pub max_task_priority: u32,
     pub offload: Offload,
     pub acc_device_type: Option<DeviceType>,
     pub acc_device_num: u32,
-    pub simulated_gpus: u32,
 }
 
 /// Read at first use, so that a program may still set its affinity and variables in `main`.
@@ -122,19 +123,20 @@ pub fn settings() -> &'static Settings {
     })
 }
 
-const UNSUPPORTED: &[&str] = &["OMP_TOOL_LIBRARIES", "OMP_AVAILABLE_DEVICES", "OMP_THREADS_RESERVE"];
+pub const POSITIVE: &str = "a positive integer, or a count such as n_cores";
+pub const POSITIVES: &str = "a list of positive integers";
 
 fn read() -> Settings {
-    const POSITIVE: &str = "a positive integer";
     const NATURAL: &str = "a non-negative integer";
-    for name in UNSUPPORTED {
-        if std::env::var(name).is_ok_and(|value| !value.is_empty() && !value.eq_ignore_ascii_case("false")) {
-            warn(format_args!("{name} is not supported yet and has no effect"));
+    for name in ["OMP_TOOL_LIBRARIES", "OMP_TOOL_VERBOSE_INIT", "OMP_DEBUG"] {
+        if std::env::var(name).is_ok_and(|value| !value.is_empty() && !value.eq_ignore_ascii_case("disabled"))
+        {
+            warn(format_args!("{name} has no effect, because there is no interface for tools"));
         }
     }
     let cpus = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
-    let threads = variable("OMP_NUM_THREADS", "a list of positive integers", |text| list(text, positive))
-        .unwrap_or_else(|| vec![cpus]);
+    let threads =
+        variable("OMP_NUM_THREADS", POSITIVES, |text| list(text, count)).unwrap_or_else(|| vec![cpus]);
     let allowed = places::allowed();
     let places = variable("OMP_PLACES", "a name such as cores, or a list such as {0:2},{2:2}", |text| {
         places::parse(text, &allowed)
@@ -149,13 +151,20 @@ fn read() -> Settings {
     let (schedule, chunk) =
         variable("OMP_SCHEDULE", "[modifier:]static|dynamic|guided|auto[,chunk]", parse_schedule)
             .unwrap_or((schedule::STATIC, 0));
-    let default_device = variable("OMP_DEFAULT_DEVICE", NATURAL, |text| match text {
-        "initial" | "-1" => Some(-1),
-        _ => natural(text).map(|number| number as i32),
-    });
+    let default_device = variable(
+        "OMP_DEFAULT_DEVICE",
+        "a list of numbers, initial, invalid, default, and traits such as kind(gpu)",
+        crate::device::parse_default,
+    );
+    let thread_limit = variable("OMP_THREAD_LIMIT", POSITIVE, count).unwrap_or(UNLIMITED_THREADS);
+    let for_free_agents = variable(
+        "OMP_THREADS_RESERVE",
+        "a number, or structured(n),free_agent(n) within the thread limit",
+        |text| parse_reserve(text, thread_limit),
+    );
     let initial = Icvs {
         threads: threads[0],
-        thread_limit: variable("OMP_THREAD_LIMIT", POSITIVE, positive).unwrap_or(UNLIMITED_THREADS),
+        thread_limit,
         default_device: default_device.unwrap_or(0),
         schedule,
         chunk,
@@ -180,7 +189,7 @@ fn read() -> Settings {
             crate::allocator::parse,
         )
         .unwrap_or(1),
-        teams: variable("OMP_NUM_TEAMS", POSITIVE, positive).unwrap_or(0),
+        teams: variable("OMP_NUM_TEAMS", POSITIVE, count).unwrap_or(0),
         stack_size: variable("OMP_STACKSIZE", "a size such as 64M", parse_size),
         wait_policy: variable("OMP_WAIT_POLICY", "active or passive", |text| match text {
             "active" => Some(WaitPolicy::Active),
@@ -188,7 +197,11 @@ fn read() -> Settings {
             _ => None,
         })
         .unwrap_or(WaitPolicy::SpinBriefly),
-        teams_thread_limit: variable("OMP_TEAMS_THREAD_LIMIT", POSITIVE, positive).unwrap_or(0),
+        teams_thread_limit: variable("OMP_TEAMS_THREAD_LIMIT", POSITIVE, count).unwrap_or(0),
+        structured_thread_limit: match for_free_agents {
+            Some(reserved @ 1..) if thread_limit != UNLIMITED_THREADS => thread_limit - reserved,
+            _ => UNLIMITED_THREADS,
+        },
         max_task_priority: variable("OMP_MAX_TASK_PRIORITY", NATURAL, natural).unwrap_or(0),
         offload: variable("OMP_TARGET_OFFLOAD", "default, mandatory or disabled", |text| match text {
             "default" => Some(Offload::Default),
@@ -209,23 +222,73 @@ fn read() -> Settings {
         )
         .flatten(),
         acc_device_num: variable("ACC_DEVICE_NUM", NATURAL, natural).unwrap_or(0),
-        simulated_gpus: variable("PRAGMACC_SIM_DEVICES", "a number from 1 to 64", |text| {
-            text.parse().ok().filter(|count| (1..=64).contains(count))
-        })
-        .unwrap_or(1),
     }
 }
 
-/// Values ignore case and surrounding space. An empty one counts as unset. `NAME_ALL` is for every device.
-fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
-    let read = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
-    let value = read(name).or_else(|| read(&format!("{name}_ALL")))?;
+/// The host's value. `NAME_ALL` is for every device.
+pub fn variable<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
+    first_variable(name, &["", "_ALL"], expected, parse)
+}
+
+/// The value for the GPU with this number.
+pub fn device_variable<T>(
+    name: &str,
+    number: usize,
+    expected: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Option<T> {
+    first_variable(name, &[&format!("_DEV_{number}"), "_DEV", "_ALL"], expected, parse)
+}
+
+/// Values ignore case and surrounding space. An empty one counts as unset.
+fn first_variable<T>(
+    name: &str,
+    suffixes: &[&str],
+    expected: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Option<T> {
+    let (suffix, value) = suffixes.iter().find_map(|suffix| {
+        Some((suffix, std::env::var_os([name, suffix].concat()).filter(|value| !value.is_empty())?))
+    })?;
     let value = value.to_string_lossy();
     let parsed = parse(value.to_ascii_lowercase().trim());
     if parsed.is_none() {
-        warn(format_args!("ignoring {name}='{value}': expected {expected}"));
+        warn(format_args!("ignoring {name}{suffix}='{value}': expected {expected}"));
     }
     parsed
+}
+
+/// A positive number, or how many places of a kind there are.
+pub fn count(text: &str) -> Option<u32> {
+    match text.strip_prefix("n_") {
+        Some(kind) if kind.starts_with(char::is_alphabetic) => {
+            Some(places::parse(kind, &places::allowed())?.len() as u32)
+        }
+        _ => positive(text),
+    }
+}
+
+/// How many threads are reserved for free agents. One always stays for teams.
+fn parse_reserve(text: &str, limit: u32) -> Option<u32> {
+    let mut reserved = [None; 2];
+    match text {
+        "structured" => {}
+        "free_agent" => reserved[1] = Some(limit),
+        _ if let Some(number) = natural(text) => reserved[0] = Some(number),
+        _ => {
+            for (kind, number) in list(text, |item| {
+                let (kind, number) = item.strip_suffix(')')?.split_once('(')?;
+                Some((
+                    ["structured", "free_agent"].iter().position(|&it| it == kind.trim())?,
+                    natural(number)?,
+                ))
+            })? {
+                reserved[kind].replace(number).is_none().then_some(())?;
+            }
+        }
+    }
+    let [structured, free] = reserved.map(|number| number.unwrap_or(0));
+    (structured + free <= limit).then_some(free.min(limit - 1))
 }
 
 fn natural(text: &str) -> Option<u32> {
@@ -240,7 +303,7 @@ fn boolean(text: &str) -> Option<bool> {
     text.parse().ok()
 }
 
-fn list<T>(text: &str, item: impl Fn(&str) -> Option<T>) -> Option<Vec<T>> {
+pub fn list<T>(text: &str, item: impl Fn(&str) -> Option<T>) -> Option<Vec<T>> {
     text.split(',').map(|part| item(part.trim())).collect()
 }
 
@@ -309,6 +372,24 @@ mod tests {
         assert_eq!(parse_size("2000500b"), Some(2_000_500));
         for bad in ["m", "0", "-4k", "4t", "99999999999999g"] {
             assert_eq!(parse_size(bad), None, "{bad}");
+        }
+    }
+
+    #[test]
+    fn reservations() {
+        for (text, reserved) in
+            [("4", 0), ("structured", 0), ("free_agent", 7), ("free_agent(2), structured (6)", 2)]
+        {
+            assert_eq!(parse_reserve(text, 8), Some(reserved), "{text}");
+        }
+        for bad in [
+            "9",
+            "structured(5),free_agent(4)",
+            "free_agent(1),free_agent(1)",
+            "structured,free_agent",
+            "x(1)",
+        ] {
+            assert_eq!(parse_reserve(bad, 8), None, "{bad}");
         }
     }
 

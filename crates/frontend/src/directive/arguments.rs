@@ -131,6 +131,15 @@ impl Parser<'_> {
         self.clause_value(kind, wanted).and_then(|value| self.fold_integer(value))
     }
 
+    /// (("+" | "-") constant)?
+    pub(super) fn constant_offset(&mut self, kind: Clause) -> Option<i128> {
+        if !self.at(TokenKind::Plus) && !self.at(TokenKind::Minus) {
+            return Some(0);
+        }
+        let sign = if self.advance().kind == TokenKind::Plus { 1 } else { -1 };
+        Some(sign * self.clause_constant(kind, Value::NonNegativeConstant)?)
+    }
+
     /// How many tokens there are before the parenthesis that closes the clause, and how many of them
     /// are colons that set off modifiers.
     pub(super) fn argument_extent(&self) -> (usize, usize) {
@@ -333,14 +342,14 @@ impl Parser<'_> {
                 clause.modifiers.push(Modifier { word, span, used: Cell::new(false) });
             }
             Word::Original => {
-                let is_private = self.directive_parentheses(Self::original_is_private)?;
-                clause.modifiers.push(Modifier { word, span, used: Cell::new(!is_private) });
-                clause.modifiers.extend(is_private.then(|| Modifier {
-                    word: Word::Private,
-                    span,
-                    used: Cell::new(true),
-                }));
+                let sharing = self.directive_parentheses(Self::original_sharing)?;
+                let words = [word].into_iter().chain(sharing);
+                clause.modifiers.extend(words.map(|word| Modifier { word, span, used: Cell::new(true) }));
             }
+            Word::RefPtr | Word::RefPtee | Word::RefPtrPtee | Word::Ref | Word::Uval => {
+                return self.refuse(span, format!("'{word}' is for references, which C does not have"));
+            }
+            Word::Automap => return self.refuse(span, "'automap' is for Fortran's allocatable variables"),
             Word::Mapper => clause.mapper = Some(self.directive_parentheses(Self::mapper_name)?),
             // What it declares or names is needed to read the rest of the clause.
             _ if info.takes_arguments => {

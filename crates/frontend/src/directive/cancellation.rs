@@ -147,14 +147,11 @@ impl Parser<'_> {
             return;
         }
         let test = |request| is_cancelled(cancel::PARALLEL, term(0), request);
-        let (mut barriers, mut broadcast) = (Vec::new(), None);
+        let mut barriers = Vec::new();
         self.unit.walk(Node::Stmt(*body), &mut |node| {
             let Node::Stmt(statement) = node else { return false };
             let StmtKind::Directive(construct) = &self.unit[statement].kind else { return true };
             match &**construct {
-                Construct::Single { copyprivate, .. } if !copyprivate.is_empty() => {
-                    broadcast = Some(statement)
-                }
                 Construct::Loop(nest) if nest.nowait || !nest.levels.thread => {}
                 Construct::Barrier
                 | Construct::Loop(_)
@@ -164,9 +161,6 @@ impl Parser<'_> {
             }
             false
         });
-        if let Some(statement) = broadcast {
-            self.unsupported(self.unit[statement].span, "'copyprivate' in a region that can be cancelled");
-        }
         let label = self.with_exit(body, &points, test, None);
         for barrier in barriers {
             let waiting = Step::Kind(self.unit[barrier].kind.clone());

@@ -14,43 +14,13 @@ use crate::parser::Parser;
 use ast::shapes::{loaded_place, named_variable, statements, unconverted, unpromoted};
 
 /// Why a loop is not canonical.
-type Found<T> = Result<T, Box<Diagnostic>>;
+pub(super) type Found<T> = Result<T, Box<Diagnostic>>;
 
-fn not_canonical<T>(span: Span, message: impl Into<String>) -> Found<T> {
+pub(super) fn not_canonical<T>(span: Span, message: impl Into<String>) -> Found<T> {
     Err(Box::new(Diagnostic::error(span, message)))
 }
 
 impl Parser<'_> {
-    /// The outer `depth` loops of `statement`, and the body of the innermost of them.
-    pub(super) fn canonical_nest(
-        &mut self,
-        header: &Header,
-        mut statement: StmtId,
-        depth: usize,
-    ) -> Found<(Vec<CanonicalLoop>, StmtId)> {
-        let mut nest: Vec<CanonicalLoop> = Vec::new();
-        while nest.len() < depth {
-            let (span, level) =
-                (self.unit[statement].span, self.canonical_level(header, statement, nest.len(), depth)?);
-            statement = level.1;
-            let level = level.0;
-            for outer in &nest {
-                if outer.counter == level.counter {
-                    return not_canonical(span, "collapsed loops cannot have the same counter");
-                }
-                if let Some(span) = self.mention_in(&[level.start, level.bound, level.step], outer.counter) {
-                    return not_canonical(
-                        span,
-                        "a collapsed loop that depends on an outer counter is not supported yet",
-                    );
-                }
-            }
-            nest.push(level);
-        }
-        self.check_body(header, &nest, statement)?;
-        Ok((nest, statement))
-    }
-
     /// The loop that `statement` is, and its body, after `found` of the `depth` loops of a nest.
     pub(super) fn canonical_level(
         &mut self,
@@ -61,7 +31,6 @@ impl Parser<'_> {
     ) -> Found<(CanonicalLoop, StmtId)> {
         let (inner, span) = (statements(&self.unit, statement), self.unit[statement].span);
         let is_loop = |it: &StmtId| matches!(self.unit[*it].kind, StmtKind::Loop { test_first: true, .. });
-        let is_for = |it: &StmtId| is_loop(it) || statements(&self.unit, *it).last().is_some_and(is_loop);
         let (first_clause, repeat) = match inner[..] {
             [first_clause, repeat] if is_loop(&repeat) => (first_clause, repeat),
             [.., repeat] if matches!(self.unit[repeat].kind, StmtKind::Loop { step: Some(_), .. }) => {
@@ -69,9 +38,6 @@ impl Parser<'_> {
             }
             _ if found == 0 => {
                 return not_canonical(span, format!("expected a 'for' loop after '{}'", header.directive));
-            }
-            _ if inner.iter().any(is_for) => {
-                return not_canonical(span, "code between collapsed loops is not supported yet");
             }
             _ => {
                 return not_canonical(
@@ -81,21 +47,6 @@ impl Parser<'_> {
             }
         };
         self.canonical_loop(first_clause, repeat)
-    }
-
-    fn mention_in(&self, roots: &[ExprId], variable: VariableId) -> Option<Span> {
-        let mut found = None;
-        for &root in roots {
-            self.unit.walk(Node::Expr(root), &mut |node| {
-                if let Node::Expr(expr) = node
-                    && named_variable(&self.unit, expr) == Some(variable)
-                {
-                    found = Some(self.unit[expr].span);
-                }
-                found.is_none()
-            });
-        }
-        found
     }
 
     /// The number of iterations is known beforehand, so the body neither changes a counter nor breaks.
@@ -166,7 +117,9 @@ impl Parser<'_> {
             known = known
                 .map(|step| if step > 0 { wrap(step, Integer { signed: true, ..integer }) } else { step });
         }
-        if let Some(span) = self.mention_in(&[bound, step], counter) {
+        if let Some(span) =
+            [bound, step].into_iter().find_map(|it| self.mention_of(Node::Expr(it), &[counter]))
+        {
             return not_canonical(
                 span,
                 "the bound and step of a canonical loop cannot depend on its counter",

@@ -24,17 +24,10 @@ const KINDS: [(Word, DependenceKind); 6] = [
     (Word::Depobj, DependenceKind::Object),
 ];
 
+const _: () = assert!(DependenceKind::Event as u32 == dependence::EVENT);
+
 fn number(kind: DependenceKind) -> Term {
-    term(i128::from(match kind {
-        DependenceKind::In => dependence::IN,
-        DependenceKind::Out => dependence::OUT,
-        DependenceKind::MutexInOutSet => dependence::MUTEXINOUTSET,
-        DependenceKind::InOutSet => dependence::INOUTSET,
-        DependenceKind::AllMemory => dependence::ALL_MEMORY,
-        DependenceKind::Object => dependence::OBJECT,
-        DependenceKind::List => dependence::LIST,
-        DependenceKind::Event => dependence::EVENT,
-    }))
+    term(kind as i128)
 }
 
 /// The address of the item's first element.

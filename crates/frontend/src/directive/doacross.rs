@@ -7,7 +7,6 @@ use abi::Entry;
 use ast::directive::Construct;
 use ast::{CompareOp, StmtId, StmtKind, VariableId};
 use directives::Clause::*;
-use directives::Value;
 use preprocess::TokenKind;
 use source::Span;
 
@@ -78,7 +77,7 @@ impl Parser<'_> {
         }
         self.expect(TokenKind::Colon).ok()?;
         if self.eat_word(CURRENT) {
-            return match self.iteration_offset()? {
+            return match self.constant_offset(OmpDoacross)? {
                 -1 => Some(Crossing::Previous),
                 _ => self.refuse(span, "expected 'omp_cur_iteration - 1'"),
             };
@@ -88,18 +87,9 @@ impl Parser<'_> {
             let counter = p.identifier_expression(name, span);
             let counter =
                 named_variable(&p.unit, counter).or_else(|| p.refuse(span, "expected a loop's counter"))?;
-            Some((counter, p.iteration_offset()?))
+            Some((counter, p.constant_offset(OmpDoacross)?))
         })?;
         Some(Crossing::Sink(offsets, self.span_from(span)))
-    }
-
-    /// (("+" | "-") constant)?
-    fn iteration_offset(&mut self) -> Option<i128> {
-        if !self.at(TokenKind::Plus) && !self.at(TokenKind::Minus) {
-            return Some(0);
-        }
-        let sign = if self.advance().kind == TokenKind::Plus { 1 } else { -1 };
-        Some(sign * self.clause_constant(OmpDoacross, Value::NonNegativeConstant)?)
     }
 
     /// Leaves one loop over the rows, and fills in the `ordered` directives of its body.

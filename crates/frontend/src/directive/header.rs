@@ -233,6 +233,10 @@ impl Parser<'_> {
         language.version_at(date.unwrap_or(u32::MAX))
     }
 
+    pub(super) fn has_openmp_6(&self) -> bool {
+        self.version_of(Language::OpenMp) >= Language::OpenMp.version_at(202411)
+    }
+
     pub(super) fn check_version(
         &mut self,
         language: Language,

@@ -13,11 +13,11 @@ use crate::parser::Parser;
 use ast::shapes::named_variable;
 
 /// One pair of brackets.
-struct Dimension {
-    range: Range,
+pub(super) struct Dimension {
+    pub range: Range,
     /// It has a colon; else it is one element.
     is_section: bool,
-    stride: Option<ExprId>,
+    pub stride: Option<ExprId>,
     has_assumed_size: bool,
     span: Span,
 }
@@ -34,6 +34,9 @@ impl Parser<'_> {
         if self.word_ahead(0) == Some(ALL_MEMORY) {
             self.advance();
             return Some(Item { text: ALL_MEMORY.into(), ..self.item_addressed(term(0), start) });
+        }
+        if language == Language::OpenMp && shape == Shape::Items && self.at_shaped_array() {
+            return self.shaped_item();
         }
         let mut base = match self.eat_identifier() {
             Some((name, span)) => self.identifier_expression(name, span),
@@ -81,7 +84,7 @@ impl Parser<'_> {
                 base = self.element_at(base, &std::mem::take(&mut dimensions))?;
             }
             if next == TokenKind::LeftBracket {
-                dimensions.push(self.dimension(&mut ty, language)?);
+                dimensions.push(self.dimension(&mut ty, language, None)?);
             } else {
                 base = self.item_member(base)?;
                 ty = self.unit[base].ty;
@@ -150,8 +153,14 @@ impl Parser<'_> {
         })
     }
 
-    /// Reads brackets that apply to `ty`, which becomes the type of the elements.
-    fn dimension(&mut self, ty: &mut Type, language: Language) -> Option<Dimension> {
+    /// Reads brackets that apply to `ty`, which becomes the type of the elements. `shaped` is the extent that a
+    /// pointer has been given.
+    pub(super) fn dimension(
+        &mut self,
+        ty: &mut Type,
+        language: Language,
+        shaped: Option<ExprId>,
+    ) -> Option<Dimension> {
         let open = self.advance().span;
         let (element, extent) = match self.kind(*ty) {
             TypeKind::Array(element, ArrayLength::Fixed(length)) => {
@@ -165,6 +174,7 @@ impl Parser<'_> {
             TypeKind::Array(element, _) | TypeKind::Pointer(element) => (element, None),
             _ => return self.refuse(open, "only an array or a pointer has elements"),
         };
+        let extent = shaped.or(extent);
         if !self.is_complete(element) && self.kind(element) != TypeKind::Void {
             return self.refuse(open, "the elements have an incomplete type");
         }
@@ -213,7 +223,7 @@ impl Parser<'_> {
         Some(Dimension { range: Range { start, length }, is_section, stride, has_assumed_size, span })
     }
 
-    fn section_bound(&mut self) -> Option<ExprId> {
+    pub(super) fn section_bound(&mut self) -> Option<ExprId> {
         let value = self.directive_expression()?;
         if !self.is_integer(self.unit[value].ty) {
             return self.refuse(self.unit[value].span, "the bounds of a section must be integers");

@@ -32,9 +32,6 @@ impl Parser<'_> {
     ) -> StmtId {
         let (span, mut sharing) = (header.span, self.explicit_sharing(clauses));
         self.apply_default(header, clauses, body, &mut sharing.privates);
-        if clauses.leaves.contains(&Leaf::OmpTeams) {
-            sharing.privates.extend(self.group_copies(header, body));
-        }
         for reduction in inner.reductions {
             if listed(&sharing).all(|variable| variable != reduction.item.variable) {
                 sharing.reductions.push(reduction);
@@ -58,13 +55,10 @@ impl Parser<'_> {
         let reads_original =
             |it: &mut Reduction| matches!(it.op, ReductionOp::Declared { reads_original: true, .. });
         let reductions: Vec<_> = sharing.reductions.extract_if(.., reads_original).collect();
-        if let Some(reduction) = reductions.first() {
-            if teams.is_some() {
-                self.unsupported(
-                    reduction.item.span,
-                    "a reduction over teams whose initializer uses 'omp_orig'",
-                );
-            }
+        if teams.is_some() {
+            body = reductions.iter().fold(body, |body, it| self.reduced_in_turn(it, body, &mut before));
+            body = self.with_group_copies(body);
+        } else if !reductions.is_empty() {
             let scope = Scope {
                 sharing: Sharing { reductions, ..Sharing::default() },
                 over_threads: true,

@@ -5,8 +5,10 @@ use ast::{CompareOp, StmtId, StmtKind, Type};
 use directives::Clause::*;
 use directives::{Leaf, Word};
 
+use super::canonical::{Found, not_canonical};
 use super::clause::{Argument, Clauses};
 use super::header::Header;
+use super::nest::Nest;
 use crate::parser::Parser;
 use ast::shapes::statements;
 
@@ -29,11 +31,10 @@ impl Parser<'_> {
         // With code between the loops, those that are perfectly nested are shared out, and the others run whole.
         if clauses.get(AccCollapse).is_some_and(|clause| clause.has(Word::Force)) {
             self.check_forced_nest(statement, depth).then_some(())?;
-            depth = (2..=depth)
-                .rfind(|&depth| self.canonical_nest(header, statement, depth).is_ok())
-                .unwrap_or(1);
+            depth =
+                (2..=depth).rfind(|&depth| self.perfect_nest(header, statement, depth).is_ok()).unwrap_or(1);
         }
-        let (nest, body) = match self.canonical_nest(header, statement, depth) {
+        let (nest, body) = match self.perfect_nest(header, statement, depth) {
             Ok(found) => found,
             Err(_) if self.has_invalid_part(statement) => return None,
             // An OpenACC `seq` loop need not be canonical, but `break` cannot leave a compute construct.
@@ -53,6 +54,28 @@ impl Parser<'_> {
             }
         };
         Some(Loop { sharing: self.explicit_sharing(clauses), ..Loop::sequential(language, nest, body) })
+    }
+
+    /// The loops and the innermost body of a nest that OpenACC can share out.
+    fn perfect_nest(
+        &mut self,
+        header: &Header,
+        whole: StmtId,
+        depth: usize,
+    ) -> Found<(Vec<CanonicalLoop>, StmtId)> {
+        match self.find_nest(header, whole, depth)? {
+            Nest { skew: Some(span), .. } => {
+                not_canonical(span, "a collapsed loop cannot depend on an outer counter")
+            }
+            Nest { gap: Some(span), .. } => {
+                not_canonical(span, "code between collapsed loops needs 'collapse(force:)'")
+            }
+            Nest { setting, .. } if !setting.counters.is_empty() => not_canonical(
+                self.unit[whole].span,
+                "an OpenMP loop transformation cannot give OpenACC its loops",
+            ),
+            Nest { loops, body, .. } => Ok((loops, body)),
+        }
     }
 
     fn is_for_loop(&self, statement: StmtId) -> bool {

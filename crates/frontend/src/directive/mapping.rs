@@ -77,8 +77,7 @@ fn map_kind(clause: &ParsedClause, leaf: Leaf) -> MapKind {
     kind.present = clause.kind == AccPresent || clause.has(Word::Present);
     kind.no_create = clause.kind == AccNoCreate;
     kind.zero = clause.has(Word::Zero);
-    // A pointer and its target are what a section maps anyway.
-    clause.allow(&[Word::Close, Word::Readonly, Word::RefPtrPtee]);
+    clause.allow(&[Word::Close, Word::Readonly]);
     kind
 }
 

@@ -4,7 +4,7 @@
 //! names the member. The construct then copies that variable as it would any other.
 
 use ast::directive::{Construct, Item};
-use ast::shapes::{home, named_variable, same};
+use ast::shapes::{named_variable, same};
 use ast::{ExprId, ExprKind, StmtId, TypeKind, Unit, VariableId};
 use directives::{Clause, Language, Leaf};
 
@@ -95,24 +95,6 @@ impl Parser<'_> {
             header.start = Mark::now(&self.unit);
         }
         statements
-    }
-
-    /// A `data` construct that names several members makes those between them present too, without values.
-    pub(super) fn check_member_is_filled(&mut self, item: &Item, visible: &[Item]) {
-        let unit = &self.unit;
-        let Some(&(_, member)) = self.regions.stand_ins.iter().find(|it| it.0 == item.variable) else {
-            return;
-        };
-        let inside = owner(unit, member).zip(Some(false));
-        let parts: Vec<_> = visible.iter().filter(|part| home(unit, part) == inside).collect();
-        let is_named = parts.iter().any(|part| path(unit, member).any(|outer| same(unit, outer, part.base)));
-        if parts.len() > 1 && !is_named && !self.is_pointer(unit[member].ty) {
-            let message = format!(
-                "'{}' must be in the enclosing data clauses, which name other members of its struct",
-                item.text
-            );
-            self.error(item.span, message);
-        }
     }
 
     /// What the member means inside the constructs that are open.

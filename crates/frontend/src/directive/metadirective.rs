@@ -81,6 +81,9 @@ impl Parser<'_> {
                 rest(p)
             })?);
         }
+        if let Some(span) = selectors.iter().find_map(|selector| selector.simd_properties) {
+            return self.refuse(span, "'simd' can have properties only in 'declare variant'");
+        }
         directives.push(match header.all().get(OmpOtherwise).map(|clause| &clause.argument) {
             None | Some(Argument::None) => 0..0,
             Some(argument) => self.reread(argument, rest)?,

@@ -8,6 +8,7 @@ use ast::directive::{CanonicalLoop, Private, Sharing};
 use ast::{CompareOp, ExprId, Node, StmtId, StmtKind, Type, VariableId};
 use source::Span;
 
+use super::canonical::{Found, not_canonical};
 use super::header::Header;
 use super::synthesis::{Step, Term, term};
 use crate::parser::Parser;
@@ -37,6 +38,12 @@ pub(super) struct Nest {
     pub skew: Option<Span>,
     /// Where code first stands between two loops.
     pub gap: Option<Span>,
+}
+
+impl Nest {
+    pub fn of(loops: Vec<CanonicalLoop>, body: StmtId) -> Nest {
+        Nest { loops, body, setting: Setting::default(), skew: None, gap: None }
+    }
 }
 
 /// A loop whose iterations have been counted.
@@ -94,17 +101,24 @@ impl Parser<'_> {
             .then_some(parts)
     }
 
-    /// The outer `depth` loops of `statement`.
+    /// As [`Self::find_nest`], reporting what is wrong.
     pub(super) fn loop_nest(&mut self, header: &Header, whole: StmtId, depth: usize) -> Option<Nest> {
-        let mut nest =
-            Nest { loops: Vec::new(), body: whole, setting: Setting::default(), skew: None, gap: None };
-        let mut between = Vec::new();
+        let found = self.find_nest(header, whole, depth);
+        found.map_err(|error| (!self.has_invalid_part(whole)).then(|| self.report(*error))).ok()
+    }
+
+    /// The outer `depth` loops of `whole`.
+    pub(super) fn find_nest(&mut self, header: &Header, whole: StmtId, depth: usize) -> Found<Nest> {
+        let (mut nest, mut between) = (Nest::of(Vec::new(), whole), Vec::new());
         while nest.loops.len() < depth {
             if let Some((setting, loops)) = self.generated(nest.body).cloned() {
                 let span = self.unit[nest.body].span;
                 let prelude = self.statement_of(Step::Block(setting.prelude.clone()), span);
                 if self.varies(Node::Stmt(prelude), &nest.loops, &between).is_some() {
-                    return self.refuse(span, "a transformed loop cannot depend on the loops around it here");
+                    return not_canonical(
+                        span,
+                        "a transformed loop cannot depend on the loops around it here",
+                    );
                 }
                 nest.setting.add(setting);
                 nest.body = loops;
@@ -112,26 +126,34 @@ impl Parser<'_> {
             }
             let inner = statements(&self.unit, nest.body);
             let is_loop = |it: &StmtId| self.for_parts(*it).is_some() || self.generated(*it).is_some();
-            if let Some(index) =
-                inner.iter().position(is_loop).filter(|_| !nest.loops.is_empty() && inner.len() > 1)
-            {
+            // A transformation sets the old counters ahead of the old body, which may go on with the nest.
+            let is_entered = self.openmp.entries.contains_key(&inner.first().copied().unwrap_or(whole));
+            let position = if is_entered { Some(inner.len() - 1) } else { inner.iter().position(is_loop) };
+            if let Some(index) = position.filter(|_| !nest.loops.is_empty() && inner.len() > 1) {
                 if let Some(&second) = inner[index + 1..].iter().find(|it| is_loop(it)) {
-                    return self
-                        .refuse(self.unit[second].span, "only one loop can stand at each level of the nest");
+                    return not_canonical(
+                        self.unit[second].span,
+                        "only one loop can stand at each level of the nest",
+                    );
                 }
-                nest.gap = nest.gap.or(Some(self.unit[inner[usize::from(index == 0)]].span));
+                nest.gap = nest.gap.or((!is_entered).then(|| self.unit[inner[usize::from(index == 0)]].span));
                 between.push((inner[..index].to_vec(), inner[index + 1..].to_vec()));
                 nest.body = inner[index];
                 continue;
             }
-            let (level, body) = self.next_level(header, &nest, depth, whole)?;
-            let span = self.unit[level.start].span;
+            let (level, body) = self.canonical_level(header, nest.body, nest.loops.len(), depth)?;
             if nest.loops.iter().any(|outer| outer.counter == level.counter) {
-                return self.refuse(span, "collapsed loops cannot have the same counter");
+                return not_canonical(
+                    self.unit[level.start].span,
+                    "collapsed loops cannot have the same counter",
+                );
             }
             for part in [level.start, level.bound, level.step] {
                 if let Some(span) = self.varies(Node::Expr(part), &[], &between) {
-                    return self.refuse(span, "a collapsed loop cannot depend on the code between the loops");
+                    return not_canonical(
+                        span,
+                        "a collapsed loop cannot depend on the code between the loops",
+                    );
                 }
                 nest.skew = nest.skew.or(self.varies(Node::Expr(part), &nest.loops, &[]));
             }
@@ -141,34 +163,26 @@ impl Parser<'_> {
         for &statement in
             between.iter().flat_map(|(before, after)| before.iter().chain(after)).chain([&nest.body])
         {
-            self.check_body(header, &nest.loops, statement).map_err(|error| self.report(*error)).ok()?;
+            self.check_body(header, &nest.loops, statement)?;
         }
         for (before, after) in between.into_iter().rev() {
             let steps = before.into_iter().map(Step::Node).chain([Step::Once(nest.body)]);
             nest.body = self.block_of(steps.chain(after.into_iter().map(Step::Node)).collect(), header.span);
         }
-        Some(nest)
+        Ok(nest)
     }
 
-    fn next_level(
-        &mut self,
-        header: &Header,
-        nest: &Nest,
-        depth: usize,
-        whole: StmtId,
-    ) -> Option<(CanonicalLoop, StmtId)> {
-        let found = self.canonical_level(header, nest.body, nest.loops.len(), depth);
-        found.map_err(|error| (!self.has_invalid_part(whole)).then(|| self.report(*error))).ok()
-    }
-
-    /// Where the code mentions a counter of `loops`, or a variable that is declared between them.
+    /// Where the code mentions a counter of `loops`, or a variable that is declared or computed between them.
     fn varies(
         &self,
         code: Node,
         loops: &[CanonicalLoop],
         between: &[(Vec<StmtId>, Vec<StmtId>)],
     ) -> Option<Span> {
-        let declared = between.iter().flat_map(|(before, _)| self.declared_by(before));
+        let computed =
+            between.iter().flat_map(|(before, _)| before).filter_map(|it| self.openmp.entries.get(it));
+        let declared =
+            between.iter().flat_map(|(before, _)| self.declared_by(before)).chain(computed.copied());
         self.mention_of(code, &loops.iter().map(|level| level.counter).chain(declared).collect::<Vec<_>>())
     }
 

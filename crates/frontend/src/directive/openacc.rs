@@ -130,7 +130,6 @@ impl Parser<'_> {
             .collect();
         let visible = self.visible_for(clauses, region);
         for (item, from) in implied {
-            self.check_member_is_filled(item, &visible.items);
             let is_named = maps.iter().any(|map| map.item.variable == item.variable)
                 || visible.device_pointers.contains(&item.variable);
             if !is_named && !self.depends_on_region(header, item) {

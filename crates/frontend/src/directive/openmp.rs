@@ -224,7 +224,7 @@ impl Parser<'_> {
                     continue;
                 }
                 Leaf::OmpTargetData => {
-                    body = self.target_data(header, clauses, body);
+                    body = self.target_data(header, clauses, body, region);
                     continue;
                 }
                 Leaf::OmpMasked | Leaf::OmpMaster => {
@@ -264,8 +264,7 @@ impl Parser<'_> {
             }
             Leaf::OmpTaskwait if clauses.get(OmpDepend).is_some() => {
                 clauses.allow(&[OmpReplayable]);
-                let is_deferred = self.flag(clauses, OmpNowait);
-                self.dependent_wait(header, clauses, is_deferred)
+                self.dependent_wait(header, clauses, clauses.get(OmpNowait))
             }
             Leaf::OmpTaskwait => Construct::Taskwait,
             Leaf::OmpTaskyield => Construct::Taskyield,

@@ -9,12 +9,11 @@ use ast::{
     Type, VariableId,
 };
 use cranelift_entity::EntityRef;
-use directives::Clause::{self, *};
-use directives::Word;
+use directives::Clause::*;
 use preprocess::TokenKind;
 use source::{Span, Symbol};
 
-use super::clause::{Argument, Clauses, ParsedClause};
+use super::clause::{Argument, ParsedClause};
 use super::header::Header;
 use super::items::element_type;
 use super::synthesis::{Step, Term, term};
@@ -250,71 +249,5 @@ impl Parser<'_> {
 
     pub(super) fn function_term(&mut self, function: FunctionId, span: Span) -> Term {
         term(self.add(ExprKind::Function(function), self.unit[function].ty, span))
-    }
-
-    /// What gives each variable of these clauses its value in a logical iteration.
-    pub(super) fn inductions(
-        &mut self,
-        clauses: Clauses,
-        kinds: &[Clause],
-        logical: VariableId,
-        prelude: &mut Vec<Step>,
-    ) -> Option<Vec<Step>> {
-        let mut steps = Vec::new();
-        for clause in clauses.each(kinds) {
-            let span = clause.span;
-            clause.allow(&[Word::Strict, Word::Relaxed]);
-            if clause.kind == OmpInduction && clause.operand.is_none() {
-                return self.refuse(span, "'induction' needs a 'step'");
-            }
-            let step = self.held(clause.operand.map_or(term(1), term), prelude, span);
-            for item in clause.items() {
-                let (variable, ty) = (term(item.variable), self.unit[item.variable].ty);
-                let initial = self.held(variable.clone(), prelude, span);
-                match (self.declared_operator(clause, ty), clause.operator) {
-                    (Some(Operator::Induction { inductor, collector, step: ty }), _) => {
-                        let (distance, index) =
-                            (self.storage(ty, &mut steps, span), self.temporary(logical, &mut steps, span));
-                        let mut call = |function, a: Term, b| {
-                            Step::Do(Term::Call(
-                                Box::new(self.function_term(function, span)),
-                                vec![a.address(), term(b).address()],
-                            ))
-                        };
-                        let advance = vec![
-                            call(collector, term(distance), index),
-                            call(inductor, variable.clone(), distance),
-                        ];
-                        steps.extend([
-                            term(distance).set(step),
-                            variable.set(initial),
-                            term(logical).then(advance),
-                        ]);
-                    }
-                    (_, Some(ReductionOp::Multiply)) => {
-                        // Integer powers wrap, since a square that is never used may overflow.
-                        let factor = if self.is_integer(ty) && self.is_integer(self.type_of(step)) {
-                            term(step).to(Type::ULONG)
-                        } else {
-                            term(step)
-                        };
-                        let (square, left) = (
-                            self.temporary(factor, &mut steps, span),
-                            self.temporary(logical, &mut steps, span),
-                        );
-                        let multiply =
-                            (term(left) % 2).then(vec![variable.clone().set(variable.clone() * square)]);
-                        let next = vec![
-                            multiply,
-                            term(square).set(term(square) * square),
-                            term(left).set(term(left) / 2),
-                        ];
-                        steps.extend([variable.set(initial), Step::While(term(left), next)]);
-                    }
-                    _ => steps.push(variable.set(term(initial) + term(step) * logical)),
-                }
-            }
-        }
-        Some(steps)
     }
 }

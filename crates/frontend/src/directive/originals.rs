@@ -1,101 +1,132 @@
-//! Reductions with `original(private)`, where each thread of the team has an original of its own.
+//! Reductions that need their originals in ways that a launch or a loop does not offer.
 //!
-//! Only the first thread's original keeps its value, and the others start as the identity. After the
-//! construct the threads fold their originals into one total, which each then takes.
+//! Where each thread of a team has an original of its own, the construct reduces onto copies that start as the
+//! identity. The threads then sum those up, and each folds the total into its original.
 
-use ast::Type;
-use ast::directive::{Construct, Item, Reduction};
+use ast::StmtId;
+use ast::directive::{Construct, Item, Range, Reduction, ReductionOp, Scope, Sharing};
 use directives::Clause::*;
-use directives::{Leaf, Word};
+use directives::Word;
 use preprocess::TokenKind;
 use source::Span;
 
-use super::clause::Clauses;
+use super::clause::{Clauses, ParsedClause};
+use super::elements::Row;
+use super::header::Header;
 use super::items::is_behind_pointer;
-use super::synthesis::{Step, query, term};
+use super::synthesis::{Step, Term, query, term};
 use super::worksharing::Work;
 use crate::parser::Parser;
 
 impl Parser<'_> {
-    /// ("sharing" "=")? ("default" | "private" | "shared")
-    pub(super) fn original_is_private(&mut self) -> Option<bool> {
+    /// ("sharing" "=")? ("default" | "private" | "shared"). None for the default.
+    pub(super) fn original_sharing(&mut self) -> Option<Option<Word>> {
         if self.eat_word("sharing") {
             self.expect(TokenKind::Equal).ok()?;
         }
-        let is_private = self.eat_word("private");
-        if !is_private && !self.eat_word("shared") && !self.eat_word("default") {
-            return self.refuse(self.token.span, "expected 'default', 'private' or 'shared'");
+        match [Word::Private, Word::Shared, Word::Default]
+            .into_iter()
+            .find(|word| self.eat_word(word.spelling()))
+        {
+            Some(word) => Some(Some(word).filter(|&word| word != Word::Default)),
+            None => self.refuse(self.token.span, "expected 'default', 'private' or 'shared'"),
         }
-        Some(is_private)
     }
 
-    pub(super) fn private_originals(&mut self, clauses: Clauses, work: &mut Work, span: Span) -> Option<()> {
-        let starts_threads = |leaf| matches!(leaf, Leaf::OmpParallel | Leaf::OmpTeams | Leaf::OmpTarget);
-        let is_orphan = !self.regions.enclosing().any(|region| starts_threads(region.leaf));
-        for clause in clauses.peek(&[OmpReduction]) {
-            // Each thread that calls a function has its own automatic variables.
-            let is_private = |unit: &ast::Unit, item: &Item| {
-                let is_automatic = matches!(unit[item.variable].storage, ast::Storage::Automatic(_));
-                (clause.has(Word::Private) && clause.has(Word::Original))
-                    || (is_orphan && is_automatic && !is_behind_pointer(unit, item))
+    /// Whether a worksharing construct may reduce onto a variable that the region around it makes private.
+    pub(super) fn allows_private_originals(&self, clause: &ParsedClause) -> bool {
+        clause.kind == OmpReduction && !clause.has(Word::Shared) && self.has_openmp_6()
+    }
+
+    /// The reductions of a worksharing construct that is being built, for which each thread has its own original.
+    pub(super) fn private_originals(
+        &self,
+        header: &Header,
+        clauses: Clauses,
+        is_scanned: bool,
+    ) -> Vec<Reduction> {
+        let Some(innermost) = self.regions.current.filter(|_| header.leaves.len() == clauses.leaves.len())
+        else {
+            return Vec::new();
+        };
+        let around = self.regions.all[innermost + 1 - header.leaves.len()].parent;
+        let mut found = Vec::new();
+        for clause in clauses.peek(&[OmpReduction]).filter(|clause| clause.has(Word::Inscan) == is_scanned) {
+            let is_private = |item: &Item| {
+                let is_known =
+                    !is_behind_pointer(&self.unit, item) && !self.is_shared_by_team(item.variable, around);
+                clause.has(Word::Private) || (is_known && !clause.has(Word::Shared))
             };
-            if !clause.items().iter().any(|item| is_private(&self.unit, item)) {
-                continue;
-            }
-            if clauses.peek(&[OmpNowait]).next().is_some()
-                || clause.has(Word::Inscan)
-                || clause.has(Word::Task)
-            {
-                return self.refuse(
-                    clause.span,
-                    "a reduction onto a private original cannot have 'nowait', 'inscan' or 'task'",
-                );
-            }
-            for reduction in self.reductions_of(clause) {
-                if !is_private(&self.unit, &reduction.item) {
-                    continue;
-                }
-                if !reduction.item.section.is_empty() {
-                    return self.refuse(
-                        reduction.item.span,
-                        "a section with 'original(private)' is not supported yet",
-                    );
-                }
-                self.private_original(reduction, work, span);
-            }
+            found.extend(self.reductions_of(clause).into_iter().filter(|it| is_private(&it.item)));
         }
-        Some(())
+        found
     }
 
-    fn private_original(&mut self, reduction: Reduction, work: &mut Work, span: Span) {
-        /// Enough for any type.
-        const ALIGNMENT: i128 = 64;
-        let (variable, reduction) = (reduction.item.variable, [reduction]);
-        let (ty, is_other) = (self.unit[variable].ty, || query("omp_get_thread_num"));
-        let own = self.storage(ty, &mut work.before, span);
-        let reset = vec![Step::reducing(&reduction, vec![term(own).set(variable)]), term(variable).set(own)];
-        work.before.push(is_other().then(reset));
+    /// The steps of a construct, after which each thread's original has had the whole team's result folded in.
+    pub(super) fn onto_private_originals(
+        &mut self,
+        reductions: Vec<Reduction>,
+        mut steps: Vec<Step>,
+        span: Span,
+    ) -> Vec<Step> {
+        if reductions.is_empty() {
+            return steps;
+        }
+        let (mut sum, barrier) = (Work::of(Construct::Barrier), || Step::construct(Construct::Barrier));
+        let [mut start, mut add, mut take] = [const { Vec::new() }; 3];
+        let mut totals = Vec::new();
+        for Reduction { item, op } in &reductions {
+            let elements = self.elements_of(item, &mut sum.before);
+            let pointer = self.team_row(&elements, &mut sum);
+            let (total, section) =
+                (Row::Many(term(pointer)), Range { start: self.long(0, span), length: elements.count });
+            totals.push(Reduction {
+                item: Item { section: vec![section], ..self.whole_item(pointer, span) },
+                op: *op,
+            });
+            start.push(self.copy_row(&elements, &total, &elements.own));
+            add.push(self.copy_row(&elements, &total, &elements.own));
+            take.push(self.copy_row(&elements, &elements.own, &total));
+        }
+        let is_other = || query("omp_get_thread_num");
+        let adding = Scope {
+            sharing: Sharing { reductions: totals, ..Sharing::default() },
+            over_threads: true,
+            ..Scope::around(self.statement_of(is_other().then(add), span))
+        };
+        let meet =
+            vec![(!is_other()).then(start), barrier(), Step::construct(Construct::Scope(adding)), barrier()];
+        steps.extend([sum.before, meet, take, sum.after].concat());
+        vec![Step::reducing(&reductions, steps)]
+    }
 
-        let (mut sum, size) = (Work::of(Construct::Barrier), self.size_term(ty, span).to(Type::LONG));
-        let workspace = sum.workspace(self, (size + ALIGNMENT) / 8 + 1, span);
-        let aligned = (term(workspace).to(Type::LONG) + (ALIGNMENT - 1)) / ALIGNMENT * ALIGNMENT;
-        let total = aligned.to(self.pointer_to(ty)).pointee();
-        let fold = vec![
-            term(own).set(variable),
-            term(variable).set(total.clone()),
-            Step::reducing(&reduction, vec![term(variable).set(own)]),
-            total.clone().set(variable),
-        ];
+    /// `body` with the copy for a reduction over teams whose initializer reads `omp_orig`. Teams cannot wait for
+    /// each other, so each starts from the value that `before` keeps, and folds its result in under a lock.
+    pub(super) fn reduced_in_turn(
+        &mut self,
+        reduction: &Reduction,
+        body: StmtId,
+        before: &mut Vec<Step>,
+    ) -> StmtId {
+        let ReductionOp::Declared { combiner, initializer: Some(initializer), .. } = reduction.op else {
+            return body;
+        };
+        let (elements, span) = (self.elements_of(&reduction.item, before), reduction.item.span);
+        let (original, kept) = (self.original_row(&elements, before), self.spare_row(&elements, before));
+        before.push(self.copy_row(&elements, &kept, &elements.own));
+        let [start, fold] = [(initializer, [&elements.own, &kept]), (combiner, [&original, &elements.own])]
+            .map(|(function, rows)| {
+                self.each_element(&elements, |p, index| {
+                    let operands = rows.map(|row| row.at(index).address()).into();
+                    vec![Step::Do(Term::Call(Box::new(p.function_term(function, span)), operands))]
+                })
+            });
         let fold =
-            Construct::Critical { body: self.block_of(fold, span), name: Some(self.intern(".original")) };
-        let barrier = || Step::construct(Construct::Barrier);
-        let steps = vec![
-            (!is_other()).then(vec![total.clone().set(variable)]),
-            barrier(),
-            is_other().then(vec![Step::construct(fold)]),
-            barrier(),
-            term(variable).set(total),
-        ];
-        work.after.push(Step::Block([sum.before, steps, sum.after].concat()));
+            Construct::Critical { body: self.statement_of(fold, span), name: Some(self.intern(".original")) };
+        let steps = vec![start, Step::Node(body), Step::construct(fold)];
+        self.statement_of(
+            Step::with_privates(vec![elements.private(false, false)], steps),
+            self.unit[body].span,
+        )
     }
 }

@@ -34,6 +34,8 @@ pub(super) enum Detail {
     OrderedLoop(Option<bool>),
     /// A loop with `order(concurrent)`.
     Concurrent,
+    /// With its `simdlen`, or 1.
+    Simd(i128),
     /// A `parallel` whose `default` makes variables private.
     CopiesByDefault,
     AccData {
@@ -107,7 +109,15 @@ impl Regions {
                 && header.all().peek(&[Clause::OmpDevice]).any(|clause| clause.has(Word::Ancestor));
             if (is_device_directive && !is_reverse) || (is_foreign && !matches!(leaf, OmpAtomic | AccAtomic))
             {
-                return Some((region, "is not supported yet inside"));
+                let is_undefined = !is_foreign && leaf.info().language == Language::OpenMp;
+                return Some((
+                    region,
+                    if is_undefined {
+                        "has no defined meaning inside"
+                    } else {
+                        "is not supported yet inside"
+                    },
+                ));
             }
         }
         let fits_parent = match parent.leaf {
@@ -163,7 +173,7 @@ impl Parser<'_> {
     pub(super) fn check_nesting(&mut self, header: &Header) -> bool {
         let mut offloaded = header.leaves.iter().skip_while(|&&leaf| leaf != OmpTarget).skip(1);
         if let Some(leaf) = offloaded.find(|leaf| leaf.info().name.starts_with("target")) {
-            self.error(header.span, format!("'{leaf}' is not supported yet inside 'target'"));
+            self.error(header.span, format!("'{leaf}' has no defined meaning inside 'target'"));
             return false;
         }
         let Some((region, why)) = self.regions.obstacle(header) else { return true };
@@ -194,6 +204,10 @@ impl Parser<'_> {
                 }
                 OmpFor | OmpDistribute if clauses.peek(&[Clause::OmpOrder]).next().is_some() => {
                     Detail::Concurrent
+                }
+                OmpSimd => {
+                    let simdlen = clauses.peek(&[Clause::OmpSimdlen]).flat_map(ParsedClause::values).next();
+                    Detail::Simd(simdlen.and_then(|&it| self.fold_integer(it)).unwrap_or(1))
                 }
                 OmpParallel if clauses.peek(&[Clause::OmpDefault]).any(copies) => Detail::CopiesByDefault,
                 AccData => Detail::AccData {

@@ -6,26 +6,60 @@
 
 use abi::Entry;
 use ast::directive::{Construct, Loop, Private, Reduction, ScheduleKind};
-use ast::{ExprKind, Node, StmtId, StmtKind, Type};
+use ast::{Node, StmtId, StmtKind, Type, VariableId};
 use directives::Clause::*;
 use directives::{Leaf, Word};
-use source::Span;
 
 use super::clause::Clauses;
+use super::elements::Row;
 use super::header::Header;
-use super::nest::{Nest, Setting, total};
+use super::induction::Frame;
+use super::nest::{Nest, total};
 use super::state::Inner;
 use super::synthesis::{Step, Term, query, term};
+use super::uses::{Mark, Uses};
 use super::worksharing::Work;
 use crate::parser::Parser;
 
 pub(super) struct Phases {
-    reductions: Vec<Reduction>,
+    pub reductions: Vec<Reduction>,
     /// What precedes `scan init_complete`. It runs ahead of both phases, in the pass of the input phase.
-    setup: Vec<Step>,
-    input: Step,
-    scan: Step,
-    is_inclusive: bool,
+    pub setup: Vec<StmtId>,
+    pub input: StmtId,
+    pub scan: StmtId,
+    pub is_inclusive: bool,
+    /// It runs in both passes.
+    pub frame: Frame,
+}
+
+impl Phases {
+    fn in_order(&self, input: Step, rest: Step) -> Vec<Step> {
+        let setup = self.setup.iter().copied().map(Step::Node);
+        self.frame
+            .around(setup.chain(if self.is_inclusive { [input, rest] } else { [rest, input] }).collect())
+    }
+
+    fn input_step(&self) -> Step {
+        Step::reducing(&self.reductions, vec![Step::Once(self.input)])
+    }
+}
+
+/// The code of a team's scan, for all its items.
+#[derive(Default)]
+struct Passes {
+    /// In the first pass, each iteration keeps the thread's result so far.
+    keep: Vec<Step>,
+    /// The thread's own result, after that pass.
+    sum_up: Vec<Step>,
+    /// In its turn, a thread receives the total of those before it, adds its own and sends that on.
+    receive: Vec<Step>,
+    add_own: Vec<Step>,
+    send: Vec<Step>,
+    /// After the last turn, private originals take the total.
+    finish: Vec<Step>,
+    /// In the second pass, each iteration starts from what was received and adds what it kept.
+    restore: Vec<Step>,
+    add_kept: Vec<Step>,
 }
 
 impl Parser<'_> {
@@ -84,16 +118,10 @@ impl Parser<'_> {
                 return self
                     .refuse(item.span, format!("'{}' must be in the clause of the 'scan'", item.text));
             }
-            if !item.section.is_empty() {
-                return self.refuse(item.span, "a section in a reduction with 'inscan' is not supported yet");
-            }
         }
-        let other = clauses.peek(&[OmpReduction]).find(|clause| !clause.has(Word::Inscan));
-        if let Some(clause) = other.or(clauses.peek(&[OmpSchedule, OmpOrderedLoops, OmpLinear]).next()) {
-            return self.refuse(
-                clause.span,
-                format!("this '{}' cannot be used together with 'inscan'", clause.kind),
-            );
+        if let Some(clause) = clauses.peek(&[OmpSchedule, OmpOrderedLoops]).next() {
+            return self
+                .refuse(clause.span, format!("'{}' cannot be used together with 'inscan'", clause.kind));
         }
         if clauses.leaves.contains(&Leaf::OmpDistribute) {
             return self.refuse(header.span, "'inscan' cannot be used on 'distribute'");
@@ -111,21 +139,11 @@ impl Parser<'_> {
         if let Some(span) = list[index..].iter().find_map(|&it| self.mention_of(Node::Stmt(it), &declared)) {
             return self.refuse(span, "this variable's scope ends at the 'scan'");
         }
-        // A team's second pass would hand back copies that only its first one set.
-        let kept = clauses.peek(&[OmpLastprivate]).filter(|_| clauses.leaves.contains(&Leaf::OmpFor));
-        let kept = kept.flat_map(|clause| clause.items()).map(|item| item.variable);
-        let kept: Vec<_> = kept.filter(|&it| nest.loops.iter().all(|each| each.counter != it)).collect();
-        let inputs = if is_inclusive { &list[start..index] } else { &list[index..] };
-        if let Some(span) = inputs.iter().find_map(|&it| self.mention_of(Node::Stmt(it), &kept)) {
-            return self
-                .refuse(span, "a 'lastprivate' variable in a team's input phase is not supported yet");
-        }
-        let [first, second] = [&list[start..index], &list[index..]].map(|half| {
-            Step::Once(self.statement_of(Step::Block(half.iter().copied().map(Step::Node).collect()), span))
-        });
+        let [first, second] = [&list[start..index], &list[index..]]
+            .map(|half| self.statement_of(Step::Block(half.iter().copied().map(Step::Node).collect()), span));
         let (input, scan) = if is_inclusive { (first, second) } else { (second, first) };
-        let setup = list[..start].iter().copied().map(Step::Node).collect();
-        Some(Some(Phases { reductions, setup, input, scan, is_inclusive }))
+        let (setup, frame) = (list[..start].to_vec(), Frame::default());
+        Some(Some(Phases { reductions, setup, input, scan, is_inclusive, frame }))
     }
 
     /// How many of the statements ahead of the `scan` precede a `scan init_complete`.
@@ -158,99 +176,128 @@ impl Parser<'_> {
         })
     }
 
-    pub(super) fn scan(&mut self, phases: Phases, mut shared: Loop, mut work: Work, span: Span) -> Work {
-        let Phases { reductions, setup, input, scan, is_inclusive } = phases;
+    pub(super) fn scan(
+        &mut self,
+        header: &Header,
+        clauses: Clauses,
+        phases: Phases,
+        mut shared: Loop,
+        mut work: Work,
+    ) -> Option<Work> {
+        let (span, reductions) = (header.span, &phases.reductions);
         let copy =
-            |each: &Reduction, last| Private { item: each.item.clone(), first: true, last, linear: None };
-        let copies = |last| reductions.iter().map(|each| copy(each, last)).collect::<Vec<_>>();
-        let in_order = |input: Step, rest: Step| {
-            [setup.clone(), if is_inclusive { vec![input, rest] } else { vec![rest, input] }].concat()
-        };
-        let input = Step::reducing(&reductions, vec![input]);
-        shared.sharing.reductions.clear();
+            |each: &Reduction, first, last| Private { item: each.item.clone(), first, last, linear: None };
+        let copies = |first, last| reductions.iter().map(|each| copy(each, first, last)).collect::<Vec<_>>();
+        shared
+            .sharing
+            .reductions
+            .retain(|other| reductions.iter().all(|it| it.item.variable != other.item.variable));
+        shared.sharing.privates.iter_mut().for_each(|private| private.linear = None);
         shared.levels.lane = false;
         if !shared.levels.thread {
-            shared.sharing.privates.extend(copies(true));
-            shared.body =
-                self.block_of(in_order(input, Step::with_privates(copies(false), vec![scan])), span);
-            return Work { construct: Construct::Loop(shared), ..work };
+            shared.sharing.privates.extend(copies(true, true));
+            shared.body = self.block_of(phases.in_order(phases.input_step(), Step::Once(phases.scan)), span);
+            return Some(Work { construct: Construct::Loop(shared), ..work });
         }
 
         shared.schedule.kind = ScheduleKind::Static;
-        let before = &mut work.before;
-        let mut nest = Nest {
-            loops: shared.nest.clone(),
-            body: shared.body,
-            setting: Setting::default(),
-            skew: None,
-            gap: None,
-        };
+        let mut nest = Nest::of(shared.nest.clone(), shared.body);
         let count = total(&self.measure(&mut nest, span));
-        before.append(&mut nest.setting.prelude);
-        let (threads, next) =
-            (self.held(query("omp_get_num_threads"), before, span), self.temporary(0, before, span));
-        let [mut keep, mut sum_up, mut receive, mut add_own, mut send, mut restore, mut add_kept] =
-            [const { Vec::new() }; 7];
-        for each in &reductions {
-            let (variable, ty) = (each.item.variable, self.unit[each.item.variable].ty);
-            let (size, pointer) = (self.size_term(ty, span), self.pointer_to(ty));
-            let buffer =
-                Term::Service(Entry::Allocate, vec![(count.clone() / threads + 1) * size.to(Type::LONG)]);
-            let [original, buffer] =
-                [term(variable).address(), buffer.to(pointer)].map(|it| self.temporary(it, before, span));
-            let [own, earlier] = [(); 2].map(|()| self.storage(ty, before, span));
-            keep.push((term(buffer) + next).pointee().set(variable));
-            sum_up.push(term(own).set(variable));
-            receive.extend([term(earlier).set(term(original).pointee()), term(variable).set(earlier)]);
-            add_own.push(term(variable).set(own));
-            send.push(term(original).pointee().set(variable));
-            restore.push(term(variable).set(earlier));
-            add_kept.push(term(variable).set((term(buffer) + next).pointee()));
-            work.after.push(Step::Do(Term::Service(Entry::Release, vec![term(buffer)])));
+        work.before.append(&mut nest.setting.prelude);
+        let threads = self.held(query("omp_get_num_threads").to(Type::LONG), &mut work.before, span);
+        let (next, mut turns) = (self.temporary(0, &mut work.before, span), Work::of(Construct::Barrier));
+        let turn = turns.workspace(self, term(1), span);
+        let (own, mut passes) = (self.private_originals(header, clauses, true), Passes::default());
+        for each in reductions {
+            let is_private = own.iter().any(|it| it.item.variable == each.item.variable);
+            let rounds = (next, count.clone() / threads + 1);
+            self.plan_passes(each, rounds, &mut work, is_private.then_some(&mut turns), &mut passes);
         }
+        let Passes { mut keep, sum_up, receive, add_own, send, finish, restore, add_kept } = passes;
         let advance = term(next).set(term(next) + 1);
         keep.push(advance.clone());
-        let inputs = Loop {
-            body: self.block_of(in_order(input, Step::Block(keep)), span),
-            nowait: true,
-            ..shared.clone()
-        };
+        let body = self.block_of(phases.in_order(phases.input_step(), Step::Block(keep)), span);
+        let mut inputs = Loop { body, nowait: true, ..shared.clone() };
+        self.divide_last_values(&phases, &mut inputs, &mut shared);
+        let mut inputs = Work::of(Construct::Loop(inputs));
+        self.conditional_lastprivates(clauses, &mut inputs, span)?;
         let first_pass =
-            Step::reducing(&reductions, [vec![Step::construct(Construct::Loop(inputs))], sum_up].concat());
+            [inputs.before, vec![Step::construct(inputs.construct)], inputs.after, sum_up].concat();
 
-        // Each thread in turn takes the total so far and adds its own.
-        let mut turns = Work::of(Construct::Barrier);
-        let (turn, thread) =
-            (turns.workspace(self, term(1), span), || query("omp_get_thread_num").to(Type::LONG));
+        let thread = || query("omp_get_thread_num").to(Type::LONG);
         let signal = |entry, count| vec![Step::Do(Term::Service(entry, vec![term(turn), count]))];
         let chain = [
-            turns.before,
+            vec![Step::reducing(reductions, first_pass), Step::construct(Construct::Barrier)],
             signal(Entry::DoacrossWait, thread()),
             receive,
-            vec![Step::reducing(&reductions, add_own)],
+            vec![Step::reducing(reductions, add_own)],
             send,
             signal(Entry::DoacrossPost, thread() + 1),
-            turns.after,
+            if finish.is_empty() {
+                finish
+            } else {
+                [signal(Entry::DoacrossWait, term(threads)), finish].concat()
+            },
         ];
-        let (barrier, chain) = (Step::construct(Construct::Barrier), Step::Block(chain.concat()));
-        before.extend([
-            Step::with_privates(copies(false), vec![first_pass, barrier, chain]),
-            term(next).set(0),
-        ]);
+        let chain = Step::with_privates(copies(true, false), chain.concat());
+        work.before.extend([turns.before, vec![chain, term(next).set(0)], turns.after].concat());
 
-        shared
-            .sharing
-            .privates
-            .extend(copies(false).into_iter().map(|copy| Private { first: false, ..copy }));
-        shared.body = self
-            .block_of([restore, vec![Step::reducing(&reductions, add_kept), advance, scan]].concat(), span);
-        Work { construct: Construct::Loop(shared), ..work }
+        shared.sharing.privates.extend(copies(false, false));
+        let results = [restore, vec![Step::reducing(reductions, add_kept), advance, Step::Once(phases.scan)]];
+        shared.body = self.block_of(phases.frame.around(results.concat()), span);
+        Some(Work { construct: Construct::Loop(shared), ..work })
     }
 
-    pub(super) fn size_term(&mut self, ty: Type, span: Span) -> Term {
-        match self.unit.types.size_of(ty) {
-            Some(size) => term(i128::from(size)),
-            None => term(self.add(ExprKind::SizeOf(ty), Type::ULONG, span)),
+    /// Adds one item's code. A thread has at most `rounds` iterations, and `next` counts them. The total travels
+    /// in the original, or if that is private, in storage of `turns`.
+    fn plan_passes(
+        &mut self,
+        each: &Reduction,
+        (next, rounds): (VariableId, Term),
+        work: &mut Work,
+        turns: Option<&mut Work>,
+        passes: &mut Passes,
+    ) {
+        let (span, elements) = (each.item.span, self.elements_of(&each.item, &mut work.before));
+        let buffer = Term::Service(Entry::Allocate, vec![rounds * self.bytes_of(&elements)]);
+        let buffer = buffer.to(self.pointer_to(elements.ty));
+        let buffer = self.temporary(buffer, &mut work.before, span);
+        work.after.push(Step::Do(Term::Service(Entry::Release, vec![term(buffer)])));
+        let kept = Row::Many(term(buffer) + term(next) * elements.count);
+        let original = self.original_row(&elements, &mut work.before);
+        let [own, earlier] = [(); 2].map(|()| self.spare_row(&elements, &mut work.before));
+        let mut carrier = original.clone();
+        if let Some(turns) = turns {
+            carrier = Row::Many(term(self.team_row(&elements, turns)));
+            turns.before.push(
+                (!query("omp_get_thread_num")).then(vec![self.copy_row(&elements, &carrier, &original)]),
+            );
+            passes.finish.push(self.copy_row(&elements, &original, &carrier));
+        }
+        let (item, mut copy) = (&elements.own, |to: &Row, from: &Row| self.copy_row(&elements, to, from));
+        passes.keep.push(copy(&kept, item));
+        passes.sum_up.push(copy(&own, item));
+        passes.receive.extend([copy(&earlier, &carrier), copy(item, &earlier)]);
+        passes.add_own.push(copy(item, &own));
+        passes.send.push(copy(&carrier, item));
+        passes.restore.push(copy(item, &earlier));
+        passes.add_kept.push(copy(item, &kept));
+    }
+
+    /// A `lastprivate` value comes from the pass whose phase is the last to set it.
+    fn divide_last_values(&self, phases: &Phases, inputs: &mut Loop, results: &mut Loop) {
+        let uses = |statement| Uses::of(&self.unit, Node::Stmt(statement), Mark::NEVER);
+        let writes = |uses: &Uses, variable| uses.get(variable).is_some_and(|used| used.written);
+        let (setup, input, scan) =
+            (Vec::from_iter(phases.setup.iter().map(|&it| uses(it))), uses(phases.input), uses(phases.scan));
+        for (first, second) in inputs.sharing.privates.iter_mut().zip(&mut results.sharing.privates) {
+            let (variable, is_section) = (first.item.variable, !first.item.section.is_empty());
+            let sets = |uses: &Uses| writes(uses, variable) || (is_section && uses.get(variable).is_some());
+            let is_input_last = match (sets(&input), sets(&scan)) {
+                (true, true) => !phases.is_inclusive,
+                (by_input, by_scan) => by_input || (!by_scan && setup.iter().any(sets)),
+            };
+            (first.last, second.last) = (first.last && is_input_last, second.last && !is_input_last);
         }
     }
 }

@@ -9,6 +9,7 @@ use directives::{Language, Leaf, Value};
 use preprocess::TokenKind;
 use source::Span;
 
+use super::regions::{Detail, Region};
 use super::synthesis::{Term, query, term};
 use crate::parser::Parser;
 
@@ -25,17 +26,30 @@ struct Trait {
     score: u128,
     /// For `kind`, `arch` and `isa`: it scores this power of two, above all the constructs.
     rank: Option<usize>,
+    /// The string that `uid` names.
+    uid: Option<ExprId>,
+}
+
+impl Trait {
+    fn plain(text: String, holds: Sides) -> Trait {
+        Trait { text, holds, condition: None, score: 0, rank: None, uid: None }
+    }
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Selector {
     constructs: Vec<Leaf>,
+    /// What the `simdlen` of the `simd` loop around must be a multiple of.
+    simdlen: Option<i128>,
+    /// Where the properties of `simd` stand.
+    pub simd_properties: Option<Span>,
     traits: Vec<Trait>,
 }
 
 impl Selector {
     pub fn and(mut self, other: &Selector) -> Selector {
         self.constructs.extend(&other.constructs);
+        self.simdlen = self.simdlen.max(other.simdlen);
         self.traits.extend(other.traits.iter().cloned());
         self
     }
@@ -44,8 +58,12 @@ impl Selector {
         (0..2).any(|side| self.traits.iter().all(|each| each.holds[side]))
     }
 
-    pub fn has_dispatch(&self) -> bool {
-        self.constructs.contains(&Leaf::OmpDispatch)
+    pub fn has(&self, construct: Leaf) -> bool {
+        self.constructs.contains(&construct)
+    }
+
+    pub fn keep_to_host(&mut self) {
+        self.traits.push(Trait::plain(String::new(), [true, false]));
     }
 
     fn score(&self, side: usize, context: &[Leaf]) -> Option<u128> {
@@ -63,7 +81,10 @@ impl Selector {
 
     fn is_within(&self, other: &Selector) -> bool {
         self.constructs.iter().all(|leaf| other.constructs.contains(leaf))
-            && self.traits.iter().all(|each| other.traits.iter().any(|its| its.text == each.text))
+            && self
+                .traits
+                .iter()
+                .all(|each| each.text.is_empty() || other.traits.iter().any(|its| its.text == each.text))
     }
 
     fn condition(&self) -> Option<Term> {
@@ -87,9 +108,10 @@ impl Choice {
 }
 
 /// The candidates that can hold, best first, up to the first that always does.
-fn ranking(selectors: &[&Selector], side: usize, context: &[Leaf]) -> Vec<usize> {
-    let holding: Vec<_> =
-        (0..selectors.len()).filter_map(|it| Some((it, selectors[it].score(side, context)?))).collect();
+fn ranking(selectors: &[&Selector], side: usize, context: &[Leaf], lanes: i128) -> Vec<usize> {
+    let fitting =
+        (0..selectors.len()).filter(|&it| selectors[it].simdlen.is_none_or(|wanted| lanes % wanted == 0));
+    let holding: Vec<_> = fitting.filter_map(|it| Some((it, selectors[it].score(side, context)?))).collect();
     let is_outdone = |own: &Selector| {
         holding.iter().any(|&(it, _)| own.is_within(selectors[it]) && !selectors[it].is_within(own))
     };
@@ -108,8 +130,11 @@ impl Parser<'_> {
         let is_offloaded = self.regions.enclosing().any(|region| region.leaf == Leaf::OmpTarget);
         context.push(Leaf::OmpTarget);
         context.reverse();
-        let [host, device] =
-            [ranking(selectors, 0, &context[usize::from(!is_offloaded)..]), ranking(selectors, 1, &context)];
+        let simdlen =
+            |region: &Region| if let Detail::Simd(lanes) = region.detail { Some(lanes) } else { None };
+        let lanes = self.regions.enclosing().find_map(simdlen).unwrap_or(1);
+        let host = ranking(selectors, 0, &context[usize::from(!is_offloaded)..], lanes);
+        let device = ranking(selectors, 1, &context, lanes);
         let chain = |ranked: &[usize]| {
             ranked.iter().rev().fold(Choice::Made(None), |rest, &index| match selectors[index].condition() {
                 Some(condition) => Choice::Test(condition, Box::new([Choice::Made(Some(index)), rest])),
@@ -139,7 +164,7 @@ impl Parser<'_> {
             p.advance();
             p.expect(TokenKind::Equal).and_then(|_| p.expect(TokenKind::LeftBrace)).ok()?;
             if set == "construct" {
-                selector.constructs = p.comma_list(Self::construct_trait)?;
+                selector.constructs = p.comma_list(|p| p.construct_trait(&mut selector))?;
             } else {
                 let mut device = None;
                 let mut traits = p.comma_list(|p| p.context_trait(&set, &mut device))?;
@@ -154,15 +179,42 @@ impl Parser<'_> {
         Some(selector)
     }
 
-    fn construct_trait(&mut self) -> Option<Leaf> {
+    fn construct_trait(&mut self, selector: &mut Selector) -> Option<Leaf> {
         let found = Leaf::lookup(Language::OpenMp, &[self.word()]);
         let (leaf, _) = found.or_else(|| self.refuse(self.token.span, "expected the name of a construct"))?;
         self.advance();
         if self.at(TokenKind::LeftParen) {
-            return self
-                .refuse(self.token.span, "a property of a construct in a selector is not supported yet");
+            if leaf != Leaf::OmpSimd {
+                return self.refuse(self.token.span, format!("'{leaf}' has no properties in a selector"));
+            }
+            selector.simd_properties = Some(self.token.span);
+            self.directive_parentheses(|p| {
+                while !p.at(TokenKind::RightParen) {
+                    p.simd_property(selector)?;
+                    p.eat(TokenKind::Comma);
+                }
+                Some(())
+            })?;
         }
         Some(leaf)
+    }
+
+    /// A clause of `declare simd`. A call in a `simd` loop has no mask, and promises nothing of its arguments.
+    fn simd_property(&mut self, selector: &mut Selector) -> Option<()> {
+        let (first, span, name) = (self.position(), self.token.span, self.word().to_owned());
+        if !matches!(&*name, "simdlen" | "notinbranch" | "inbranch" | "uniform" | "linear" | "aligned") {
+            return self.refuse(span, "expected a clause of 'declare simd'");
+        }
+        self.advance();
+        if name == "simdlen" {
+            selector.simdlen =
+                Some(self.directive_parentheses(|p| p.clause_constant(OmpMatch, Value::PositiveConstant))?);
+        } else {
+            self.skip_parentheses();
+        }
+        let holds = matches!(&*name, "simdlen" | "notinbranch");
+        selector.traits.push(Trait::plain(self.text_of(first..self.position()), [holds; 2]));
+        Some(())
     }
 
     /// name ("(" ("score" "(" constant ")" ":")? property ("," property)* ")")?
@@ -170,7 +222,7 @@ impl Parser<'_> {
         let (first, name, span) = (self.position(), self.word().to_owned(), self.token.span);
         self.expect_identifier().ok()?;
         let rank = ["kind", "arch", "isa"].iter().position(|it| *it == name);
-        let mut found = Trait { text: String::new(), holds: [true; 2], condition: None, score: 0, rank };
+        let mut found = Trait { rank, ..Trait::plain(String::new(), [true; 2]) };
         if set == "implementation" && !self.at(TokenKind::LeftParen) {
             found.holds = [self.openmp.requirements.contains(&name); 2];
         } else {
@@ -191,6 +243,10 @@ impl Parser<'_> {
                     }
                     ("target_device", "device_num") => {
                         *device = Some(p.clause_value(OmpMatch, Value::Integer)?)
+                    }
+                    ("target_device", "uid") => {
+                        let uid = p.property_text().into_bytes();
+                        found.uid = Some(p.string(uid, preprocess::literal::Encoding::Plain, span));
                     }
                     _ => {
                         for holds in p.comma_list(|p| p.property(set, &name, span))? {
@@ -214,10 +270,14 @@ impl Parser<'_> {
             .collect()
     }
 
-    fn property(&mut self, set: &str, name: &str, span: Span) -> Option<Sides> {
+    fn property_text(&mut self) -> String {
         let (first, end) = (self.position(), self.end_of_argument(true));
-        let property = self.text_of(first..end).replace('"', "");
         self.seek(end);
+        self.text_of(first..end).replace('"', "")
+    }
+
+    fn property(&mut self, set: &str, name: &str, span: Span) -> Option<Sides> {
+        let property = self.property_text();
         let is_required = |text: String| [self.openmp.requirements.contains(&text); 2];
         Some(match (set.trim_start_matches("target_"), name, &*property) {
             (.., "") => return self.refuse(span, format!("'{name}' needs a property")),
@@ -247,6 +307,12 @@ impl Parser<'_> {
 fn on_target_device(each: &mut Trait, device: Option<ExprId>) {
     let (number, count) =
         (device.map_or(query("omp_get_default_device"), term), query("omp_get_num_devices"));
+    if let Some(uid) = each.uid {
+        let named = Term::Routine("omp_get_device_from_uid", ast::Type::INT, vec![term(uid)]);
+        let is_valid = number.clone().compare(CompareOp::GreaterEqual, -1);
+        each.condition = Some(is_valid.and(named.equals(number.clone().equals(-1).select(count, number))));
+        return;
+    }
     let is_device =
         number.clone().compare(CompareOp::GreaterEqual, 0).and(number.clone().below(count.clone()));
     let exists =

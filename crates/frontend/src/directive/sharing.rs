@@ -123,12 +123,12 @@ impl Parser<'_> {
                 if is_acc {
                     "a copy of this kind of member or element is not supported yet"
                 } else {
-                    "a copy of a member or of what an element points to is not supported yet"
+                    "only a variable, or an element or section of one, can have a copy"
                 }
             }
             OmpPrivate | OmpLastprivate | OmpLinear | OmpInduction | OmpTaskReduction | OmpInReduction
             | OmpReduction | OmpCopyprivate | AccPrivate | AccReduction
-                if scalar.is(Qualifiers::CONST) =>
+                if scalar.is(Qualifiers::CONST) && !clause.leaves.contains(&Leaf::OmpDeclareSimd) =>
             {
                 "it is const"
             }
@@ -137,13 +137,10 @@ impl Parser<'_> {
             }
             OmpIsDevicePtr | AccDeviceptr | AccAttach | AccDetach if !is_pointer => "it is not a pointer",
             OmpAligned if !is_pointer && scalar == ty => "it is neither an array nor a pointer",
-            OmpInduction if !item.section.is_empty() || scalar != ty => {
-                "an induction over an array is not supported yet"
-            }
             _ if self.declared_operator(clause, scalar).is_some() => return None,
             OmpInduction => match clause.operator {
-                Some(ReductionOp::Add) if is_pointer => return None,
-                Some(ReductionOp::Add | ReductionOp::Multiply) if self.is_arithmetic(ty) => return None,
+                Some(ReductionOp::Add) if self.is_pointer(scalar) => return None,
+                Some(ReductionOp::Add | ReductionOp::Multiply) if self.is_arithmetic(scalar) => return None,
                 _ => "no such induction is declared for its type",
             },
             _ if clause.identifier.is_some() && clause.operator.is_none() => {
@@ -201,7 +198,7 @@ impl Parser<'_> {
         for clause in header
             .of(&leaves)
             .peek(&[OmpFirstprivate, OmpLastprivate, OmpReduction])
-            .filter(|clause| region.leaf == team && !clause.has(Word::Private))
+            .filter(|clause| region.leaf == team && !self.allows_private_originals(clause))
         {
             // A section through a pointer has one original however many copies the pointer has.
             for item in clause.items().iter().filter(|item| !is_behind_pointer(&self.unit, item)) {
@@ -385,7 +382,7 @@ impl Parser<'_> {
         }
     }
 
-    fn is_shared_by_team(&self, variable: VariableId, from: Option<usize>) -> bool {
+    pub(super) fn is_shared_by_team(&self, variable: VariableId, from: Option<usize>) -> bool {
         let is_automatic = matches!(self.unit[variable].storage, Storage::Automatic(_));
         for region in self.regions.outwards(from) {
             if region.private.contains(&variable) || (is_automatic && region.start.precedes(variable)) {

@@ -38,6 +38,8 @@ pub(crate) struct OpenMp {
     pub(super) inner: Vec<(usize, Inner)>,
     /// For the statement of a transformation, the loops that it generates.
     pub(super) generated: HashMap<StmtId, (Setting, StmtId)>,
+    /// The statements by which generated loops set the counters of the old ones, each with its counter.
+    pub(super) entries: HashMap<StmtId, ast::VariableId>,
     /// The labels that directives have added to the current function.
     pub(crate) labels: Vec<LabelId>,
     /// The declared reductions and inductions, by the function that their names are bound to.

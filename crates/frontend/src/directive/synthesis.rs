@@ -371,6 +371,32 @@ impl Parser<'_> {
         self.add_statement(kind, span)
     }
 
+    /// A structured block, in a form that may stand in the tree several times.
+    pub(super) fn repeatable(&mut self, body: StmtId) -> StmtId {
+        let mut labels = Vec::new();
+        self.unit.walk(ast::Node::Stmt(body), &mut |node| {
+            if let ast::Node::Stmt(id) = node
+                && let StmtKind::Label(label) = self.unit[id].kind
+            {
+                labels.push(label);
+            }
+            true
+        });
+        if let Some(&label) = labels.iter().find(|&&label| self.unit[label].address_taken) {
+            self.error(
+                self.unit[label].span,
+                "this directive copies the label, which therefore has no address",
+            );
+        }
+        if labels.is_empty() {
+            return body;
+        }
+        self.statement_of(
+            Step::construct(Construct::Scope(Scope { labels, ..Scope::around(body) })),
+            self.unit[body].span,
+        )
+    }
+
     /// Makes a statement that is already in the tree do something else.
     pub(super) fn replace_statement(&mut self, statement: StmtId, steps: Vec<Step>) {
         let new = self.statement_of(Step::Block(steps), self.unit[statement].span);

@@ -39,26 +39,35 @@ impl Parser<'_> {
         self.cancellable_task(&mut body, region, None);
         let (mut steps, mut privates) = (Vec::new(), self.explicit_sharing(clauses).privates);
         let mut dependences = self.dependences(clauses);
-        if let Some(clause) = clauses.get(OmpDetach) {
-            match clause.items() {
-                [event]
-                    if self.is_integer(self.type_of(event.base))
-                        && privates.iter().all(|it| it.item.variable != event.variable) =>
-                {
-                    steps.push(term(event.base).set(Term::Service(Entry::EventCreate, Vec::new())));
-                    dependences
-                        .push((DependenceKind::Event, self.item_addressed(term(event.base), event.span)));
-                    privates.push(self.implicit_copy(event.variable, event.span, true));
-                }
-                _ => self
-                    .error(clause.span, "'detach' takes one 'omp_event_handle_t' that is in no other clause"),
-            }
-        }
+        dependences.extend(self.detached(clauses, &mut steps, &mut privates));
         let (condition, is_final) = (clauses.value(OmpIf), clauses.value(OmpFinal));
         let body = self.joining(clauses, body);
         let task = Task { body, privates, condition, is_final, dependences };
         steps.push(Step::Node(self.finish_task(header, clauses, task, region)));
         self.block_of(steps, header.span)
+    }
+
+    /// The dependence that stands for `detach`. `steps` create its event.
+    pub(super) fn detached(
+        &mut self,
+        clauses: Clauses,
+        steps: &mut Vec<Step>,
+        privates: &mut Vec<Private>,
+    ) -> Option<(DependenceKind, Item)> {
+        let clause = clauses.get(OmpDetach)?;
+        let is_free = |event: &Item| privates.iter().all(|it| it.item.variable != event.variable);
+        let event = match clause.items() {
+            [event] if self.is_integer(self.type_of(event.base)) && is_free(event) => event,
+            _ => {
+                return self.refuse(
+                    clause.span,
+                    "'detach' takes one 'omp_event_handle_t' that is in no other clause",
+                );
+            }
+        };
+        steps.push(term(event.base).set(Term::Service(Entry::EventCreate, Vec::new())));
+        privates.push(self.implicit_copy(event.variable, event.span, true));
+        Some((DependenceKind::Event, self.item_addressed(term(event.base), event.span)))
     }
 
     /// `body`, taking part in the reductions of `in_reduction`.
@@ -116,12 +125,37 @@ impl Parser<'_> {
         self.construct_statement(Construct::Taskgroup { body }, header)
     }
 
+    /// `body` in a taskgroup, unless `nogroup` says otherwise.
+    pub(super) fn implicit_taskgroup(
+        &mut self,
+        header: &Header,
+        clauses: Clauses,
+        body: StmtId,
+        offered: Vec<Reduction>,
+    ) -> Step {
+        let is_loose = clauses
+            .get(OmpNogroup)
+            .map_or(term(0), |clause| clause.values().first().map_or(term(1), |&it| !!term(it)));
+        let is_loose = self.built(is_loose, header.span);
+        match self.fold_integer(is_loose) {
+            Some(0) => Step::Node(self.taskgroup(body, offered, header)),
+            Some(_) => Step::Node(body),
+            None => {
+                let body = self.repeatable(body);
+                Step::If(
+                    term(is_loose),
+                    vec![Step::Node(body)],
+                    vec![Step::Node(self.taskgroup(body, offered, header))],
+                )
+            }
+        }
+    }
+
     /// A graph is never recorded, so every encounter runs the block.
     pub(super) fn taskgraph(&mut self, header: &Header, clauses: Clauses, body: StmtId) -> StmtId {
         let values = clauses.each(&[OmpIf, OmpGraphId, OmpGraphReset]).flat_map(|clause| clause.values());
         let mut steps: Vec<_> = values.map(|&value| Step::Do(term(value))).collect();
-        let is_loose = self.flag(clauses, OmpNogroup);
-        steps.push(Step::Node(if is_loose { body } else { self.taskgroup(body, Vec::new(), header) }));
+        steps.push(self.implicit_taskgroup(header, clauses, body, Vec::new()));
         self.block_of(steps, header.span)
     }
 
@@ -167,9 +201,10 @@ impl Parser<'_> {
         let (entering, counters) =
             (nest.body, nest.setting.counters.iter().map(|it| it.0).collect::<Vec<_>>());
         let mut prelude = std::mem::take(&mut nest.setting.prelude);
-        let mut steps = self.inductions(clauses, &[OmpInduction, OmpLinear], whole.counter, &mut prelude)?;
-        steps.extend([Step::Node(entering), Step::Node(body)]);
-        nest.body = self.block_of(steps, span);
+        let frame =
+            self.inductions(clauses, &[OmpInduction, OmpLinear], (whole.counter, &counters), &mut prelude)?;
+        let own_body = if frame.closing.is_empty() { Step::Node(body) } else { Step::Once(body) };
+        nest.body = self.block_of(frame.around(vec![Step::Node(entering), own_body]), span);
         let mut sharing = self.explicit_sharing(clauses);
         self.privatize_counters(header, &mut nest, &mut sharing, clauses.leaves.contains(&Leaf::OmpSimd));
 
@@ -194,7 +229,7 @@ impl Parser<'_> {
             conditional.flat_map(|clause| clause.items()).filter(|it| !counters.contains(&it.variable))
         {
             if own.peek(&[OmpNogroup]).next().is_some() {
-                return self.refuse(item.span, "'conditional' together with 'nogroup' is not supported yet");
+                return self.refuse(item.span, "OpenMP does not allow 'conditional' on this 'taskloop'");
             }
             self.keep_latest(item, chunk.body, end, &mut prelude, &mut latest)?;
             privates.iter_mut().filter(|it| it.item.variable == item.variable).for_each(|it| it.last = false);
@@ -202,10 +237,10 @@ impl Parser<'_> {
         }
         let mut hand_back = Vec::new();
         for private in privates.iter_mut().filter(|private| private.last) {
-            let original = self.temporary(term(private.item.base).address(), &mut prelude, span);
-            hand_back.push(term(original).pointee().set(private.item.variable));
-            *private =
-                Private { last: false, first: private.first, linear: None, item: private.item.clone() };
+            let elements = self.elements_of(&private.item, &mut prelude);
+            let original = self.original_row(&elements, &mut prelude);
+            hand_back.push(self.copy_row(&elements, &original, &elements.own));
+            *private = elements.private(private.first, false);
         }
         let run =
             vec![Step::construct(Construct::Loop(chunk)), term(end).equals(whole.bound).then(hand_back)];
@@ -241,11 +276,7 @@ impl Parser<'_> {
             Step::Node(task),
         ];
         let create = self.statement_of(Step::While(term(end).below(whole.bound), create), span);
-        prelude.push(Step::Node(if self.flag(own, OmpNogroup) {
-            create
-        } else {
-            self.taskgroup(create, offered, header)
-        }));
+        prelude.push(self.implicit_taskgroup(header, own, create, offered));
         prelude.extend(latest.after_tasks);
         Some(self.block_of(prelude, span))
     }

@@ -1,6 +1,6 @@
 //! Loop transformations. Each writes new canonical loops over the numbers of the old ones' iterations.
 
-use ast::{ExprId, LoopHints, Node, StmtId, StmtKind, Type};
+use ast::{ExprId, LoopHints, StmtId, StmtKind, Type};
 use directives::Clause::*;
 use directives::{Association, Leaf};
 use preprocess::TokenKind;
@@ -60,6 +60,13 @@ impl Parser<'_> {
 
     fn level(&mut self, range: [Term; 3], span: Span) -> Level {
         Level { counter: self.new_counter(span), range, hints: LoopHints::default() }
+    }
+
+    /// Sets an old counter in the body of a generated loop.
+    fn entry(&mut self, old: Counted, position: impl Into<Term>, span: Span) -> Step {
+        let statement = self.statement_of(old.enter(position), span);
+        self.openmp.entries.insert(statement, old.counter);
+        Step::Node(statement)
     }
 
     fn level_over(&mut self, count: impl Into<Term>, span: Span) -> Level {
@@ -135,7 +142,7 @@ impl Parser<'_> {
             } else {
                 self.tile_levels(each.count, size, span)
             };
-            body.push(each.enter(within.counter));
+            body.push(self.entry(*each, within.counter, span));
             outer.push(around);
             inner.push(within);
         }
@@ -175,7 +182,7 @@ impl Parser<'_> {
             let (grid, tile) = self.tile_levels(loops[0].count, size, span);
             let (setting, body) =
                 (nest.setting.clone(), vec![loops[0].enter(whole.counter), Step::Node(nest.body)]);
-            let enter = vec![loops[0].enter(tile.counter)];
+            let enter = vec![self.entry(loops[0], tile.counter, span)];
             let tiled = self.generate(
                 header,
                 nest,
@@ -227,7 +234,7 @@ impl Parser<'_> {
         let body = order
             .iter()
             .zip(&levels)
-            .map(|(&number, level)| loops[number - 1].enter(level.counter))
+            .map(|(&number, level)| self.entry(loops[number - 1], level.counter, header.span))
             .collect();
         self.generate(header, nest, levels, body, &applied)
     }
@@ -236,7 +243,7 @@ impl Parser<'_> {
         let applied = self.applied(header, &[("reversed", 1)])?;
         let (nest, loops) = self.measured_nest(header, statement, 1)?;
         let level = self.level_over(loops[0].count, header.span);
-        let body = vec![loops[0].enter(term(loops[0].count) - 1 - level.counter)];
+        let body = vec![self.entry(loops[0], term(loops[0].count) - 1 - level.counter, header.span)];
         self.generate(header, nest, vec![level], body, &applied)
     }
 
@@ -254,25 +261,14 @@ impl Parser<'_> {
         }
         let applied = self.applied(header, &[("split", counts.len())])?;
         let (mut nest, loops) = self.measured_nest(header, statement, 1)?;
-        let mut label = None;
-        self.unit.walk(Node::Stmt(nest.body), &mut |node| {
-            if let Node::Stmt(id) = node
-                && let StmtKind::Label(_) = self.unit[id].kind
-            {
-                label = Some(self.unit[id].span);
-            }
-            true
-        });
-        if let Some(label) = label {
-            return self.refuse(label, "a label or 'cancel' inside 'split' is not supported yet");
-        }
+        let repeated = self.repeatable(nest.body);
         let (fixed, count) = (counts.iter().flatten().sum::<i128>(), loops[0].count);
         let (mut begin, mut parts) = (self.long(0, span), Vec::new());
         for (index, length) in counts.into_iter().enumerate() {
             let length = length.map_or((term(count) - fixed).max(0), term);
             let end = self.held((term(begin) + length).min(count), &mut nest.setting.prelude, span);
             let level = self.level([term(std::mem::replace(&mut begin, end)), term(end), term(1)], span);
-            let body = vec![loops[0].enter(level.counter), Step::Node(nest.body)];
+            let body = vec![self.entry(loops[0], level.counter, span), Step::Node(repeated)];
             parts.push(Step::Node(self.nested_in(vec![level], body, &applied, index, span)?));
         }
         let sequence = self.statement_of(Step::Block(parts), span);

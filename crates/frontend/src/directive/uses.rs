@@ -178,6 +178,7 @@ impl Finder<'_> {
         }
         match construct {
             Construct::Loop(nest) => hidden.extend(nest.nest.iter().map(|level| level.counter)),
+            Construct::Scope(scope) => hidden.extend(&scope.grouped),
             Construct::Single { copyprivate, .. } => {
                 copyprivate.iter().for_each(|&variable| self.mention(variable, span, false));
             }

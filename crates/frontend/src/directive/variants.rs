@@ -1,13 +1,14 @@
 //! `declare variant` and `dispatch`: which function a call means.
 
 use ast::directive::{Construct, Task};
-use ast::{ExprId, ExprKind, FunctionId, Node, StmtId, StmtKind, Storage, Type, VariableId};
+use ast::{ExprId, ExprKind, FunctionId, Node, StmtId, StmtKind, Storage, Type, TypeKind, VariableId};
+use cranelift_entity::EntityRef;
 use directives::Clause::*;
-use directives::{Language, Leaf, Shape};
+use directives::{Language, Leaf};
 use preprocess::TokenKind;
 use source::{Span, Symbol};
 
-use super::clause::Clauses;
+use super::clause::{Clauses, ParsedClause};
 use super::header::Header;
 use super::selectors::{Choice, Selector};
 use super::synthesis::{Step, Term, query, term};
@@ -20,9 +21,37 @@ use ast::shapes::{loaded_place, named_variable, unconverted};
 pub(super) struct Variant {
     function: FunctionId,
     selector: Selector,
-    /// The numbers of the arguments that a `dispatch` turns into device pointers.
-    on_device: Vec<usize>,
+    /// The arguments that a `dispatch` turns into device pointers.
+    on_device: Vec<Positions>,
     appended: Appended,
+    /// The parameters that the selector reads, each with its index.
+    parameters: Vec<(usize, VariableId)>,
+    /// The position of the last token at which the variables of the selector are in scope.
+    end: usize,
+}
+
+impl Variant {
+    fn plain(function: FunctionId, selector: Selector) -> Variant {
+        let appended = Appended::default();
+        Variant {
+            function,
+            selector,
+            on_device: Vec::new(),
+            appended,
+            parameters: Vec::new(),
+            end: usize::MAX,
+        }
+    }
+}
+
+/// The first and the last of some arguments. Each is a number from 1, or with true, an offset from `omp_num_args`.
+type Positions = [(i128, bool); 2];
+
+/// Whether the argument with this index is, in a call with `count`.
+fn is_among(positions: Positions, index: usize, count: usize) -> bool {
+    let [first, last] =
+        positions.map(|(number, from_end)| if from_end { count as i128 + number } else { number });
+    (first..=last).contains(&(index as i128 + 1))
 }
 
 /// The parameters that `append_args` gives a variant after the named ones of its base function.
@@ -36,6 +65,10 @@ pub(super) struct VariantCall {
     result: ExprId,
     callee: ExprId,
     arguments: Vec<ExprId>,
+    /// For each argument, the variable whose value it is.
+    named: Vec<Option<VariableId>>,
+    /// Evaluates the arguments that selectors read.
+    prelude: Vec<Step>,
     variants: Vec<Variant>,
 }
 
@@ -115,41 +148,54 @@ impl Parser<'_> {
             signature.parameters.truncate(position);
             (ty, appended) = (self.unit.types.function(signature), Appended { position, count });
         }
+        let mut selector = self.reread(&clauses.get(OmpMatch)?.argument, Self::selector)?;
         if !self.compatible(ty, base.ty) {
+            // A variant with vector operands is for loops with other lanes than the one that a call here sees.
+            let is_vector = |&ty: &Type| matches!(self.kind(ty), TypeKind::Vector(..));
+            let has_vectors = self
+                .unit
+                .types
+                .signature(ty)
+                .is_some_and(|it| is_vector(&it.result) || it.parameters.iter().any(is_vector));
+            if has_vectors && selector.has(Leaf::OmpSimd) {
+                return Some(());
+            }
             return self.refuse(
                 span,
                 format!("the variant must have the type of its base function, {}", self.quote(base.ty)),
             );
         }
-        let selector = self.reread(&clauses.get(OmpMatch)?.argument, Self::selector)?;
-        let is_local = |it: &&ast::Expr| {
-            matches!(it.kind, ExprKind::Variable(variable)
-            if !outer.precedes(variable) && !matches!(self.unit[variable].storage, Storage::Static(_)))
+        let read: Vec<_> = (first..self.unit.exprs.len())
+            .filter_map(|id| named_variable(&self.unit, ExprId::new(id)))
+            .collect();
+        let parameters =
+            base.parameters.iter().copied().enumerate().filter(|(_, it)| read.contains(it)).collect();
+        let is_local = |it: &VariableId| {
+            !outer.precedes(*it)
+                && !base.parameters.contains(it)
+                && !matches!(self.unit[*it].storage, Storage::Static(_))
         };
-        if let Some(local) = self.unit.exprs.values().skip(first).find(is_local) {
-            return self.refuse(local.span, "a parameter or local variable in 'match' is not supported yet");
-        }
-        if let Some(clause) = append.filter(|_| !selector.has_dispatch()) {
+        let end = if read.iter().any(is_local) { self.end_of_scope() } else { usize::MAX };
+        if let Some(clause) = append.filter(|_| !selector.has(Leaf::OmpDispatch)) {
             return self.refuse(clause.span, "'append_args' needs 'construct={dispatch}' in 'match'");
         }
         let mut on_device = Vec::new();
         for clause in clauses.each(&[OmpAdjustArgs]) {
-            if !selector.has_dispatch() {
+            if !selector.has(Leaf::OmpDispatch) {
                 return self.refuse(clause.span, "'adjust_args' needs 'construct={dispatch}' in 'match'");
             }
             on_device.extend(self.reread(&clause.argument, |p| p.adjusted_arguments(base))?);
         }
-        self.openmp.variants.entry(base.name).or_default().push(Variant {
-            function,
-            selector,
-            on_device,
-            appended,
-        });
+        if append.is_some() || !on_device.is_empty() {
+            selector.keep_to_host();
+        }
+        let variant = Variant { function, selector, on_device, appended, parameters, end };
+        self.openmp.variants.entry(base.name).or_default().push(variant);
         Some(())
     }
 
-    /// ("nothing" | "need_device_ptr") ":" (parameter | number) ("," …)*
-    fn adjusted_arguments(&mut self, base: &Declared) -> Option<Vec<usize>> {
+    /// ("nothing" | "need_device_ptr") ":" (parameter | number | bound? ":" bound?) ("," …)*
+    fn adjusted_arguments(&mut self, base: &Declared) -> Option<Vec<Positions>> {
         if self.word_ahead(0) == Some("need_device_addr") {
             return self
                 .refuse(self.token.span, "'need_device_addr' is for references; C has 'need_device_ptr'");
@@ -159,27 +205,37 @@ impl Parser<'_> {
             return self.refuse(self.token.span, "expected 'nothing' or 'need_device_ptr'");
         }
         self.expect(TokenKind::Colon).ok()?;
-        let numbers = self.comma_list(|p| {
-            let (span, index) = (
-                p.token.span,
-                match p.at(TokenKind::Number) {
-                    true => usize::try_from(
-                        p.clause_constant(OmpAdjustArgs, directives::Value::PositiveConstant)? - 1,
-                    )
-                    .ok(),
-                    false => p
-                        .list_item(Shape::Variables)
-                        .map(|item| base.parameters.iter().position(|&it| it == item.variable))?,
-                },
-            );
-            let fits = |&index: &usize| {
-                base.parameters.get(index).is_some_and(|&it| !is_adjusted || p.is_pointer(p.unit[it].ty))
-            };
-            index
-                .filter(fits)
-                .or_else(|| p.refuse(span, "expected a parameter, which for 'need_device_ptr' is a pointer"))
+        let positions = self.comma_list(|p| {
+            let (span, positions) = (p.token.span, p.argument_positions(base)?);
+            let is_listed = |index: usize| positions.iter().all(|it| !it.1) && is_among(positions, index, 0);
+            let mut listed = base.parameters.iter().enumerate().filter(|&(index, _)| is_listed(index));
+            if is_adjusted && listed.any(|(_, &it)| !p.is_pointer(p.unit[it].ty)) {
+                return p.refuse(span, "expected a parameter, which for 'need_device_ptr' is a pointer");
+            }
+            Some(positions)
         })?;
-        Some(if is_adjusted { numbers } else { Vec::new() })
+        Some(if is_adjusted { positions } else { Vec::new() })
+    }
+
+    fn argument_positions(&mut self, base: &Declared) -> Option<Positions> {
+        let name = self.token.identifier();
+        if let Some(index) =
+            base.parameters.iter().position(|&it| name.is_some() && self.unit[it].name == name)
+        {
+            self.advance();
+            return Some([(index as i128 + 1, false); 2]);
+        }
+        // bound := number | "omp_num_args" (("+" | "-") number)?
+        let bound = |p: &mut Self| match p.eat_word("omp_num_args") {
+            true => Some((p.constant_offset(OmpAdjustArgs)?, true)),
+            false => Some((p.clause_constant(OmpAdjustArgs, directives::Value::PositiveConstant)?, false)),
+        };
+        let first = if self.at(TokenKind::Colon) { (1, false) } else { bound(self)? };
+        if !self.eat(TokenKind::Colon) {
+            return Some([first; 2]);
+        }
+        let is_open = self.at(TokenKind::Comma) || self.at(TokenKind::RightParen);
+        Some([first, if is_open { (0, true) } else { bound(self)? }])
     }
 
     /// `begin declare variant`. If the selector can never hold, its range is skipped.
@@ -231,12 +287,7 @@ impl Parser<'_> {
         let selector = self.range_selector().cloned().unwrap_or_default();
         self.function_facts[function].is_used = true;
         self.unit.functions[function].linkage.external = false;
-        self.openmp.variants.entry(base).or_default().push(Variant {
-            function,
-            selector,
-            on_device: Vec::new(),
-            appended: Appended::default(),
-        });
+        self.openmp.variants.entry(base).or_default().push(Variant::plain(function, selector));
     }
 
     pub(crate) fn finish_openmp(&mut self) {
@@ -254,10 +305,48 @@ impl Parser<'_> {
             .and_then(|it| self.called_function(it));
         let variants = name.and_then(|function| self.openmp.variants.get(&self.unit[function].name)).cloned();
         let result = self.call(callee, arguments, span);
-        let Some(variants) = variants.filter(|_| !self.is_invalid(result)) else { return result };
-        let mut call = VariantCall { result, callee, arguments: arguments.to_vec(), variants };
-        call.result = self.resolved(&call, false, None);
+        let Some(mut variants) = variants.filter(|_| !self.is_invalid(result)) else { return result };
+        let is_complete =
+            |variant: &Variant| variant.parameters.iter().all(|&(index, _)| index < arguments.len());
+        variants.retain(|variant| self.position() <= variant.end && is_complete(variant));
+        let variable = |&argument: &ExprId| named_variable(&self.unit, loaded_place(&self.unit, argument)?);
+        let (named, mut arguments, mut prelude) =
+            (arguments.iter().map(variable).collect(), arguments.to_vec(), Vec::new());
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            if variants.iter().flat_map(|variant| &variant.parameters).any(|parameter| parameter.0 == index) {
+                *argument = self.held(*argument, &mut prelude, span);
+            }
+        }
+        let mut call = VariantCall { result, callee, arguments, named, prelude, variants };
+        let resolved = self.resolved(&call, false, None);
+        call.result = self.after_prelude(&call, resolved);
         self.openmp.last_call.insert(call).result
+    }
+
+    fn after_prelude(&mut self, call: &VariantCall, result: ExprId) -> ExprId {
+        if call.prelude.is_empty() {
+            result
+        } else {
+            self.value_after(call.prelude.clone(), term(result), self.span_of(result))
+        }
+    }
+
+    /// A selector's condition, with each parameter standing for its argument.
+    fn with_arguments(&mut self, call: &VariantCall, condition: Term, span: Span) -> Term {
+        let mut parameters: Vec<_> =
+            call.variants.iter().flat_map(|variant| variant.parameters.clone()).collect();
+        parameters.sort_unstable();
+        parameters.dedup();
+        if parameters.is_empty() {
+            return condition;
+        }
+        let mut steps = Vec::new();
+        let holds = self.temporary(0, &mut steps, span);
+        let copies =
+            parameters.iter().map(|&(_, parameter)| self.implicit_copy(parameter, span, false)).collect();
+        let passing = parameters.iter().map(|&(index, parameter)| term(parameter).set(call.arguments[index]));
+        steps.push(Step::with_privates(copies, passing.chain([term(holds).set(!!condition)]).collect()));
+        term(self.value_after(steps, term(holds), span))
     }
 
     fn resolved(&mut self, call: &VariantCall, in_dispatch: bool, dispatch: Option<Clauses>) -> ExprId {
@@ -273,6 +362,7 @@ impl Parser<'_> {
             Choice::Made(Some(index)) => &call.variants[index],
             Choice::Test(condition, choices) => {
                 let calls = choices.map(|choice| self.chosen_call(call, choice, dispatch));
+                let condition = self.with_arguments(call, condition, span);
                 return self.either(condition, calls, span);
             }
         };
@@ -282,10 +372,9 @@ impl Parser<'_> {
             .map(|it| it.variable)
             .collect();
         for (index, argument) in arguments.iter_mut().enumerate() {
-            let variable =
-                loaded_place(&self.unit, *argument).and_then(|place| named_variable(&self.unit, place));
-            if variant.on_device.contains(&index)
-                && variable.is_none_or(|variable| !given.contains(&variable))
+            if variant.on_device.iter().any(|&positions| is_among(positions, index, call.arguments.len()))
+                && self.is_pointer(self.type_of(*argument))
+                && call.named[index].is_none_or(|variable| !given.contains(&variable))
             {
                 let pointer = self.pointer_to(Type::VOID);
                 let operands = vec![term(*argument).to(pointer), query("omp_get_default_device")];
@@ -294,7 +383,9 @@ impl Parser<'_> {
         }
         let callee = self.function_term(variant.function, span);
         let objects: Vec<_> = dispatch.iter().flat_map(|it| it.items(&[OmpInteropObjects])).collect();
-        if let Some(extra) = objects.get(variant.appended.count).filter(|_| variant.selector.has_dispatch()) {
+        if let Some(extra) =
+            objects.get(variant.appended.count).filter(|_| variant.selector.has(Leaf::OmpDispatch))
+        {
             self.error(extra.span, "'interop' has more objects than the variant's 'append_args'");
         }
         self.call_with_objects(
@@ -335,7 +426,7 @@ impl Parser<'_> {
         }
         clauses.allow(&[OmpNowait, OmpIsDevicePtr, OmpHasDeviceAddr]);
         if clauses.peek(&[OmpDepend]).next().is_some() {
-            steps.push(Step::construct(self.dependent_wait(header, clauses, false)));
+            steps.push(Step::construct(self.dependent_wait(header, clauses, None)));
         }
         let [no_variants, no_context] = [OmpNovariants, OmpNocontext]
             .map(|kind| clauses.value(kind).map(|it| self.held(!!term(it), &mut steps, span)));
@@ -349,6 +440,7 @@ impl Parser<'_> {
                 let base = self.chosen_call(&call, Choice::Made(None), None);
                 result = self.either(term(condition), [base, result], span);
             }
+            let result = self.after_prelude(&call, result);
             self.unit.exprs[call.result] = self.unit[result];
         }
         let use_device = |device: Term| {
@@ -370,11 +462,11 @@ impl Parser<'_> {
         &mut self,
         header: &Header,
         clauses: Clauses,
-        is_deferred: bool,
+        nowait: Option<&ParsedClause>,
     ) -> Construct {
         let (body, condition) = (
             self.add_statement(StmtKind::Empty, header.span),
-            (!is_deferred).then(|| self.long(0, header.span)),
+            nowait.map_or_else(|| Some(self.long(0, header.span)), |clause| clause.values().first().copied()),
         );
         Construct::Task(Task {
             body,

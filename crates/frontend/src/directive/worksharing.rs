@@ -2,13 +2,15 @@
 
 use abi::Entry;
 use ast::directive::{Construct, Language, Levels, Loop, Reduction, Schedule, ScheduleKind, Scope, Sharing};
-use ast::{ExprKind, Node, StmtId, Type};
+use ast::{ExprKind, Node, StmtId, StmtKind, Type};
 use directives::Clause::*;
 use directives::{Leaf, Word};
 
 use super::clause::Clauses;
 use super::header::Header;
+use super::induction::Frame;
 use super::nest::Nest;
+use super::scan::Phases;
 use super::state::Inner;
 use super::synthesis::{Step, Term, term};
 use crate::parser::Parser;
@@ -125,6 +127,10 @@ impl Parser<'_> {
         }
         let mut nest = self.loop_nest(header, statement, crossed.unwrap_or(collapsed))?;
         let scanned = self.scanned_phases(header, clauses, &nest, first_region)?;
+        if scanned.is_some() {
+            // The phases take the body's place, between the code that computes the counters and that ends them.
+            nest.body = self.add_statement(StmtKind::Empty, span);
+        }
         let is_regular = nest.skew.is_none();
         let mut work = Work::of(Construct::Barrier);
         if crossed.is_some() {
@@ -135,15 +141,17 @@ impl Parser<'_> {
 
         let (mut sharing, keeps_last) =
             (self.explicit_sharing(clauses), has(Leaf::OmpSimd) || has(Leaf::OmpLoop));
-        let (body, mut counters) =
-            (nest.body, nest.loops.iter().map(|level| level.counter).collect::<Vec<_>>());
+        let mut counters: Vec<_> = nest.loops.iter().map(|level| level.counter).collect();
         counters.extend(nest.setting.counters.iter().map(|&(counter, _)| counter));
         let is_stray =
             |item: &&ast::directive::Item| has(Leaf::OmpLoop) && !counters.contains(&item.variable);
         if let Some(item) = clauses.items(&[OmpLastprivate]).find(is_stray) {
             return self.refuse(item.span, "'lastprivate' on 'loop' takes only the counters of its loops");
         }
-        self.regions.all[first_region + header.leaves.len() - 1].private.extend(counters);
+        self.regions.all[first_region + header.leaves.len() - 1].private.extend(&counters);
+        let entering = scanned
+            .is_some()
+            .then(|| std::mem::replace(&mut nest.body, self.add_statement(StmtKind::Empty, span)));
         self.privatize_counters(header, &mut nest, &mut sharing, keeps_last);
         let mut shared = self.lane_loop(clauses, &nest, sharing, first_region);
         self.separate_counters(header, &mut shared, keeps_last);
@@ -158,18 +166,21 @@ impl Parser<'_> {
         shared.team_chunk = clauses.value(OmpDistSchedule);
         work.before.splice(0..0, std::mem::take(&mut nest.setting.prelude));
 
-        if clauses.peek(&[OmpInduction]).next().is_some() {
+        let (mut frame, computed) = (
+            Frame::default(),
+            if scanned.is_some() { &[OmpInduction, OmpLinear][..] } else { &[OmpInduction] },
+        );
+        if clauses.peek(computed).next().is_some() {
             let logical = *shared.logical.get_or_insert_with(|| self.new_counter(span));
-            let mut steps = self.inductions(clauses, &[OmpInduction], logical, &mut work.before)?;
-            steps.push(Step::Node(shared.body));
-            shared.body = self.block_of(steps, span);
+            frame = self.inductions(clauses, computed, (logical, &counters), &mut work.before)?;
         }
-        if let Some(phases) = scanned {
-            if shared.body != body || !is_regular {
-                return self.refuse(span, "'inscan' needs a plain rectangular nest, without 'induction'");
-            }
-            return Some(self.scan(phases, shared, work, span));
+        if let Some((phases, entering)) = scanned.zip(entering) {
+            frame.opening.push(Step::Node(entering));
+            frame.closing.push(Step::Node(shared.body));
+            return self.scan(header, clauses, Phases { frame, ..phases }, shared, work);
         }
+        let body = if frame.closing.is_empty() { Step::Node(shared.body) } else { Step::Once(shared.body) };
+        shared.body = self.block_of(frame.around(vec![body]), span);
         work.construct = Construct::Loop(shared);
         Some(work)
     }
@@ -235,17 +246,19 @@ impl Parser<'_> {
     ) -> Option<(StmtId, Vec<Reduction>)> {
         let (levels, span) = (work.levels(), header.span);
         self.conditional_lastprivates(clauses, &mut work, span)?;
-        if levels.thread && !levels.team && !is_launched {
-            self.private_originals(clauses, &mut work, span)?;
-        }
+        let is_shared_out = levels.thread && !levels.team;
+        let own = if is_shared_out { self.private_originals(header, clauses, false) } else { Vec::new() };
+        let mut ahead = Vec::new();
         self.cancellable_work(clauses, &mut work, first_region, span);
         let offered = self.task_modified(clauses, levels.thread);
         let condition = clauses.get(OmpNowait).map(|clause| clause.values().first().copied());
         let waits = match condition {
             _ if is_launched || !levels.thread || levels.team => None,
+            // Summing up for private originals ends with a barrier.
+            _ if !own.is_empty() => None,
             None => Some(term(1)),
             Some(None) => None,
-            Some(Some(nowait)) => Some(!term(self.held(!!term(nowait), &mut work.before, span))),
+            Some(Some(nowait)) => Some(!term(self.held(!!term(nowait), &mut ahead, span))),
         };
         let is_plain = work.after.is_empty() && offered.is_empty() && condition.flatten().is_none();
         let (sharing, _, nowait) = work.parts()?;
@@ -267,7 +280,12 @@ impl Parser<'_> {
         }
         let barrier =
             waits.filter(|_| !has_own_barrier).map(|it| it.then(vec![Step::construct(Construct::Barrier)]));
-        let steps = [work.before, vec![Step::Node(statement)], work.after, Vec::from_iter(barrier)].concat();
+        let steps = self.onto_private_originals(
+            own,
+            [work.before, vec![Step::Node(statement)], work.after].concat(),
+            span,
+        );
+        let steps = [ahead, steps, Vec::from_iter(barrier)].concat();
         Some((self.block_of(steps, span), reductions))
     }
 
@@ -288,16 +306,19 @@ impl Parser<'_> {
     }
 
     /// Each thread notes its latest iteration that assigns to the variable, and the latest of all wins.
-    fn conditional_lastprivates(
+    pub(super) fn conditional_lastprivates(
         &mut self,
         clauses: Clauses,
         work: &mut Work,
         span: source::Span,
     ) -> Option<()> {
         let levels = work.levels();
-        let conditional =
-            clauses.peek(&[OmpLastprivate]).filter(|clause| !levels.team && clause.has(Word::Conditional));
+        let conditional = clauses.peek(&[OmpLastprivate]).filter(|clause| clause.has(Word::Conditional));
         for item in conditional.flat_map(|clause| clause.items()) {
+            if levels.team {
+                return self
+                    .refuse(item.span, "OpenMP does not allow 'conditional' on a loop that teams share");
+            }
             let (variable, ty) = (item.variable, self.conditional_scalar(item)?);
             let logical = match &mut work.construct {
                 Construct::Loop(nest) if levels.thread => {
@@ -306,7 +327,8 @@ impl Parser<'_> {
                 }
                 _ => None,
             };
-            let Some(private) = work.parts()?.0.privates.iter_mut().find(|it| it.item.variable == variable)
+            let Some(private) =
+                work.parts()?.0.privates.iter_mut().find(|it| it.last && it.item.variable == variable)
             else {
                 continue;
             };

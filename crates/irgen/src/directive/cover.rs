@@ -1,13 +1,13 @@
-//! Device code finds the parts of one object from one address, so they need one block of storage. A cover is a
-//! map that spans such parts and moves nothing.
+//! Device code finds the parts of one object from one address, so they need one stretch of storage. A cover is a
+//! map that spans such parts. It moves nothing, and makes nothing present.
 
 use ast::directive::{Binder, Item, Map};
 use ast::shapes::{loaded_place, named_variable, same};
-use ast::{ArrayLength, ExprId, ExprKind, Node, TypeKind, Unit, VariableId};
+use ast::{ExprId, ExprKind, Node, Unit, VariableId};
 use ir::{BinaryOp, CastKind, Intrinsic, MapKind, Type, Value};
 
 use super::item::Extent;
-use super::maps::{Maps, Purpose};
+use super::maps::Maps;
 use crate::function::Emitter;
 use crate::place::Address;
 
@@ -27,33 +27,23 @@ struct Cover {
     parts: Vec<(usize, Vec<Binder>)>,
 }
 
-/// Whether a pointer's target is a struct that cannot be an element of an array.
-fn ends_in_flexible_array(unit: &Unit, pointer: ast::Type) -> bool {
-    let last = unit.types.pointee(pointer).and_then(|target| unit.types.record(target)?.fields.last());
-    last.is_some_and(|field| matches!(unit.types.kind(field.ty), TypeKind::Array(_, ArrayLength::Unknown)))
-}
-
-/// The object that an item lies in. Unless `spans_elements`, each element of an array is an object of its own.
-fn object_of(unit: &Unit, item: &Item, spans_elements: bool) -> Option<Object> {
+/// The object that an item lies in.
+fn object_of(unit: &Unit, item: &Item) -> Object {
     let mut place = item.base;
     if !item.section.is_empty() && unit.types.pointee(unit[place].ty).is_some() {
-        return (spans_elements || ends_in_flexible_array(unit, unit[place].ty))
-            .then_some(Object { place, is_pointee: true });
+        return Object { place, is_pointee: true };
     }
     loop {
         place = match unit[place].kind {
-            ExprKind::Member { base, .. } => base,
-            ExprKind::Deref(pointer) if let Some(place) = loaded_place(unit, pointer) => {
-                return Some(Object { place, is_pointee: true });
-            }
-            _ if !spans_elements => {
-                return (place != item.base).then_some(Object { place, is_pointee: false });
-            }
-            ExprKind::Deref(base)
+            ExprKind::Member { base, .. }
+            | ExprKind::Deref(base)
             | ExprKind::AddressOf(base)
             | ExprKind::PointerAdd { pointer: base, .. } => base,
-            ExprKind::Load(place) => return Some(Object { place, is_pointee: true }),
-            _ => return Some(Object { place, is_pointee: false }),
+            ExprKind::Load(place) => return Object { place, is_pointee: true },
+            _ => match loaded_place(unit, place) {
+                Some(place) => return Object { place, is_pointee: true },
+                None => return Object { place, is_pointee: false },
+            },
         };
     }
 }
@@ -94,7 +84,7 @@ fn partition(unit: &Unit, binders: &[Binder], place: ExprId) -> (Vec<Binder>, Ve
     (outer, inner)
 }
 
-fn covers(unit: &Unit, source: &[Map], purpose: Purpose) -> Vec<Cover> {
+fn covers(unit: &Unit, source: &[Map]) -> Vec<Cover> {
     let mut covers: Vec<Cover> = Vec::new();
     for (index, Map { item, kind }) in source.iter().enumerate() {
         let (no_create, is_list) = (kind.present || kind.no_create, !item.binders.is_empty());
@@ -102,14 +92,14 @@ fn covers(unit: &Unit, source: &[Map], purpose: Purpose) -> Vec<Cover> {
         {
             continue;
         }
-        let Some(object) = object_of(unit, item, is_list || purpose == Purpose::Offload) else { continue };
+        let object = object_of(unit, item);
         // The item that a mapper applies to has its storage already.
         let is_mapped = |binder: &Binder| matches!(*binder, Binder::Element { variable, .. } if Some(variable) == named_variable(unit, object.place));
         if !object.is_pointee && item.binders.iter().any(is_mapped) {
             continue;
         }
         let (binders, inner) = partition(unit, &item.binders, object.place);
-        let kind = MapKind { implicit: true, no_create, in_place: kind.in_place, ..MapKind::default() };
+        let kind = MapKind { cover: true, no_create, in_place: kind.in_place, ..MapKind::default() };
         let is_same = |other: &&mut Cover| {
             (other.kind, other.object.is_pointee) == (kind, object.is_pointee)
                 && same(unit, other.object.place, object.place)
@@ -125,8 +115,8 @@ fn covers(unit: &Unit, source: &[Map], purpose: Purpose) -> Vec<Cover> {
 }
 
 impl Emitter<'_, '_> {
-    pub(super) fn cover_parts(&mut self, source: &[Map], purpose: Purpose, all: &mut Maps) {
-        for cover in covers(self.unit, source, purpose) {
+    pub(super) fn cover_parts(&mut self, source: &[Map], all: &mut Maps) {
+        for cover in covers(self.unit, source) {
             let (name, list) = (all.maps[cover.parts[0].0].name.clone(), !cover.binders.is_empty());
             let (address, size) = if list {
                 self.list(&cover.binders, &|this| {

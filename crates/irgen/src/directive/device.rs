@@ -94,7 +94,9 @@ impl Emitter<'_, '_> {
 
     pub(super) fn offload(&mut self, source: &Offload) {
         let (device, Maps { maps, extents, lists }) =
-            (self.device(&source.device), self.maps(&source.maps, Purpose::Offload));
+            (self.device(&source.device), self.maps(&source.maps, Purpose::Enter));
+        // A fault in an operator is reported at the region that it was made for.
+        self.generator.reducers.clear();
         let mut offload = ir::Offload { device, maps, translations: Vec::new() };
         self.with_bindings(|this| {
             this.freeze_lengths();

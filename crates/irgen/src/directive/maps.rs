@@ -25,7 +25,6 @@ pub struct Maps {
 /// What a directive does with its maps.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
-    Offload,
     Enter,
     /// It makes nothing present.
     Other,
@@ -72,8 +71,8 @@ impl Emitter<'_, '_> {
                 }
             });
         }
-        if purpose != Purpose::Other {
-            self.cover_parts(source, purpose, &mut all);
+        if purpose == Purpose::Enter {
+            self.cover_parts(source, &mut all);
         }
         all
     }

@@ -1,5 +1,6 @@
 //! Directives become region ops. Both languages share every piece here.
 
+mod copyprivate;
 mod cover;
 mod device;
 mod extremum;
@@ -16,7 +17,7 @@ mod task;
 use ast::directive::{Atomic, Construct, Language, MemoryOrder, ReductionOp, Sharing};
 use ast::{ExprId, ExprKind, StmtId, VariableId};
 use hashbrown::HashMap;
-use ir::{BinaryOp, Direction, Levels, OpKind, Ordering, Predicate, Region, Value};
+use ir::{Direction, Levels, OpKind, Ordering, Predicate, Region, Value};
 
 use crate::expr::Update;
 use crate::function::{Binding, Emitter, Rvalue};
@@ -167,38 +168,6 @@ impl Emitter<'_, '_> {
         } else if !nowait {
             self.b.effect(OpKind::Barrier {});
         }
-    }
-
-    /// The chosen thread hands out a buffer, since on a GPU no thread can read another's variables.
-    fn copy_from_chosen(&mut self, chosen: Value, variables: &[VariableId]) {
-        let (mut size, mut offsets) = (self.b.i64(0), Vec::new());
-        for &variable in variables {
-            offsets.push(size);
-            let own = self.size_of(self.unit[variable].ty);
-            size = self.b.binary(BinaryOp::Add, size, own);
-        }
-        let for_each = |this: &mut Self, buffer, copy: fn(Value, Value) -> (Value, Value)| {
-            for (&variable, &offset) in variables.iter().zip(&offsets) {
-                let part = this.b.element(buffer, offset, 1);
-                let (to, from) = copy(this.variable(variable).pointer, part);
-                let size = this.size_of(this.unit[variable].ty);
-                this.b.effect(OpKind::Copy { to, from, size, align: 1, volatile: false });
-            }
-        };
-        let (fill, join, null) =
-            (self.b.block(), self.b.body.add_block(&[ir::Type::PTR]), self.b.zero(ir::Type::PTR));
-        self.b.branch(chosen, fill, ir::Successor { block: join, arguments: vec![null] });
-        self.b.start(fill);
-        let buffer = self.b.value(OpKind::Allocate { size, per_lane: false }, ir::Type::PTR);
-        for_each(self, buffer, |variable, part| (part, variable));
-        self.b.jump(join, &[buffer]);
-        let address = self.b.start_with_argument(join);
-        let buffer = self.b.value(OpKind::Broadcast { address }, ir::Type::PTR);
-        for_each(self, buffer, |variable, part| (variable, part));
-        self.b.effect(OpKind::Barrier {});
-        let after = self.b.when(chosen);
-        self.b.effect(OpKind::Release { address: buffer });
-        self.b.start(after);
     }
 
     fn copy_variable(&mut self, variable: VariableId, to: Address, from: Address) {

@@ -25,10 +25,20 @@ impl Emitter<'_, '_> {
                 let own = Address::new(own.expect("it has a result"), this.generator.align(named.element));
                 this.bind_copy(item, named, own);
             }
+            scope.grouped.iter().for_each(|&variable| this.bind_group_copy(variable));
             this.statement(scope.body);
+            scope.labels.iter().for_each(|label| _ = this.labels.remove(label));
             this.b.span = span;
             this.end_private_copies(copies, None, levels);
         });
+    }
+
+    fn bind_group_copy(&mut self, variable: VariableId) {
+        let (symbol, align) = (self.generator.variable(variable), self.generator.variable_align(variable));
+        let arguments =
+            [self.b.address_of(symbol), self.size_of(self.unit[variable].ty), self.b.i64(align.into())];
+        let copy = self.call_library(Entry::GroupCopy.symbol(), &arguments, Some(ir::Type::PTR));
+        self.bind(variable, Address::new(copy.expect("it has a result"), align));
     }
 
     fn offer(&mut self, Reduction { item, op }: &Reduction) {

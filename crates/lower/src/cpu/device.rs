@@ -75,6 +75,7 @@ impl Cpu<'_, '_> {
                 (kind.list, map::LIST),
                 (kind.temporary, map::TEMPORARY),
                 (kind.in_place, map::SELF),
+                (kind.cover, map::COVER),
             ];
             let flags =
                 flags.iter().filter(|(is_set, _)| *is_set).fold(extra_flags, |all, (_, flag)| all | flag);

@@ -33,7 +33,9 @@ fn add_struct<T>(module: &mut Module, name: &str, data: Data) -> SymbolId {
 fn add_extents(module: &mut Module, symbols: &[SymbolId]) -> SymbolId {
     let mut all = Data::default();
     for &symbol in symbols {
-        let query = abi::DEVICE_QUERIES.iter().position(|&name| module[symbol].name == name);
+        let query = abi::DEVICE_QUERIES
+            .iter()
+            .position(|&name| module[symbol].name.trim_start_matches(abi::PREFIX) == name);
         let size = module[symbol]
             .variable()
             .map_or(query.map_or(0, |index| !index as u64), |variable| variable.size)

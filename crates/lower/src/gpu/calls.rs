@@ -77,9 +77,27 @@ impl Emitter<'_, '_> {
         callee
     }
 
+    /// The block's copy of a groupprivate variable, if that is what the call asks for.
+    fn group_copy(&mut self, callee: SymbolId, op: OpId) -> Option<Value> {
+        let source = self.rewriter.source;
+        let OpKind::Call { arguments, .. } = &source.ops[op].kind else { return None };
+        let &[variable, size, align] = &arguments[..] else { return None };
+        (self.program.host[callee].name == abi::Entry::GroupCopy.symbol()).then_some(())?;
+        let (size, align) = (source.constant(size)? as u64, source.constant(align)? as u32);
+        if size > super::uniform::KERNEL_BUDGET {
+            self.program
+                .report(unsupported(source.ops[op].span, "a groupprivate variable of more than 24 KB"));
+        }
+        let copy = self.program.group_copy(source.symbol(variable)?, size, align);
+        Some(self.b().address_of(copy))
+    }
+
     pub fn call(&mut self, op: OpId, callee: Value, mut arguments: Vec<Value>, signature: SignatureId) {
         let (types, mut version) = (self.result_types(op), Version::Solo);
         let callee = match self.rewriter.b.body.symbol(callee).map(|symbol| self.resolved(symbol)) {
+            Some(symbol) if let Some(copy) = self.group_copy(symbol, op) => {
+                return self.rewriter.map_results(op, [copy]);
+            }
             Some(symbol) if let Some(results) = self.library_call(symbol, &arguments, signature) => {
                 return self.rewriter.map_results(op, results);
             }

@@ -1,6 +1,9 @@
 //! Teams and threads on the grid, and the constructs in which threads wait for each other.
 
-use ir::{Access, BinaryOp, Launch, Levels, OpId, Partial, Predicate, Reduction, Region, Task, Type, Value};
+use ir::{
+    Access, BinaryOp, Language, Launch, Levels, OpId, Partial, Predicate, Reduction, Region, Task, Type,
+    Value,
+};
 
 use super::emit::{Context, Emitter};
 use super::least_limit;
@@ -50,8 +53,24 @@ impl Emitter<'_, '_> {
         self.context = outer;
     }
 
+    /// The device's control variables speak where no clause does. Each is 0 unless it has been set.
+    fn apply_variables(&mut self, launch: &mut Launch) {
+        if launch.levels.team {
+            launch.teams = launch.teams.or_else(|| self.control_variable("omp_get_max_teams"));
+            launch.limit = launch.limit.or_else(|| self.control_variable("omp_get_teams_thread_limit"));
+        }
+        if launch.levels.thread && self.is_uniform {
+            launch.threads = launch.threads.or_else(|| self.control_variable("omp_get_max_threads"));
+            let limits = [launch.limit.or(self.thread_limit), self.control_variable("omp_get_thread_limit")];
+            launch.limit = Some(least_limit(self.b(), &limits.into_iter().flatten().collect::<Vec<_>>()));
+        }
+    }
+
     pub fn launch(&mut self, op: OpId, mut launch: Launch, body: Region) {
         launch.reductions.iter_mut().for_each(|reduction| self.on_device(reduction));
+        if launch.language == Language::OpenMp {
+            self.apply_variables(&mut launch);
+        }
         let grid = self.grid.filter(|grid| grid.launch == op);
         let team_is_thread = grid.is_some_and(|grid| grid.team_is_thread);
         let uses_threads = self.is_uniform && (launch.levels.thread || team_is_thread);

@@ -92,6 +92,14 @@ pub fn substitute(module: &Module, symbol: SymbolId) -> Option<SymbolId> {
         .filter(|_| !module[symbol].is_defined())
 }
 
+/// A link needs a symbol of the host's, even where the program asks nothing itself.
+pub fn declare_queries(host: &mut Module) {
+    let signature = host.signature(Signature::direct(&[], &[Type::I32]));
+    for query in abi::DEVICE_QUERIES {
+        host.declare(&format!("{}{query}", abi::PREFIX), signature, Default::default());
+    }
+}
+
 /// Adds the functions of `library`, which has no variables and no alias types.
 pub fn import(module: &mut Module, library: &Module) {
     let mut ids = HashMap::new();
@@ -192,8 +200,7 @@ impl Emitter<'_, '_> {
             return Some(vec![self.b().resize(answer, Type::I32, false)]);
         }
         if results == [Type::I32] && abi::DEVICE_QUERIES.contains(&name) {
-            let answer = self.linked(symbol);
-            return Some(vec![self.b().cast(ir::CastKind::PointerToInt, answer, Type::I32)]);
+            return Some(vec![self.linked_number(symbol)]);
         }
         match host[symbol].name.strip_prefix(abi::PREFIX) {
             Some(TEAM_BARRIER) => {
@@ -256,8 +263,22 @@ impl Emitter<'_, '_> {
         Some(self.once_with_results(&results, effect))
     }
 
+    fn linked_number(&mut self, query: SymbolId) -> Value {
+        let answer = self.linked(query);
+        self.b().cast(ir::CastKind::PointerToInt, answer, Type::I32)
+    }
+
+    /// The answer to one of [`abi::DEVICE_QUERIES`].
+    pub fn control_variable(&mut self, query: &str) -> Option<Value> {
+        Some(self.linked_number(self.program.host.lookup(&format!("{}{query}", abi::PREFIX))?))
+    }
+
     /// The routines that say where the caller stands.
     fn query(&mut self, name: &str, arguments: &[Value]) -> Option<Value> {
+        let mut limits = vec![self.thread_limit];
+        if matches!(name, "omp_get_max_threads" | "omp_get_thread_limit") {
+            limits.extend([name, "omp_get_thread_limit"].map(|query| self.control_variable(query)));
+        }
         let (context, b) = (self.context, &mut self.rewriter.b);
         Some(match (name, arguments) {
             ("omp_is_initial_device" | "omp_get_dynamic" | "omp_get_cancellation", []) => b.i32(0),
@@ -272,10 +293,7 @@ impl Emitter<'_, '_> {
             ("omp_get_max_active_levels" | "omp_get_supported_active_levels", []) => b.i32(1),
             ("omp_get_max_threads" | "omp_get_thread_limit" | "omp_get_num_procs", []) => {
                 let threads = super::machine::Registers::read(b).threads;
-                super::least_limit(
-                    b,
-                    &[Some(threads), self.thread_limit].into_iter().flatten().collect::<Vec<_>>(),
-                )
+                super::least_limit(b, &limits.into_iter().flatten().chain([threads]).collect::<Vec<_>>())
             }
             ("acc_on_device", &[ty]) if b.ty(ty) == Type::I32 => {
                 let [not_host, nvidia] = ACC_DEVICE_TYPES.map(|known| b.compare_to(Predicate::Eq, ty, known));

@@ -84,6 +84,7 @@ pub fn lower(
     library: &Module,
     sources: &SourceMap,
 ) -> Result<(Option<Module>, DeviceCode), Vec<Diagnostic>> {
+    library::declare_queries(host);
     let mut source = host.clone();
     library::import(&mut source, library);
     let mut program = program::Program::new(&source, gpu, sources);

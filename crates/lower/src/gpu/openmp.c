@@ -5,6 +5,18 @@ int omp_get_thread_num(void), omp_get_team_num(void);
 // Both wait for the whole team. The second gives the one address that is not null.
 void team_barrier(void), *team_broadcast(void *);
 
+// Only the outermost level of threads is active, and threads are bound to no place.
+int __device_omp_get_nested(void) { return 0; }
+int __device_omp_get_proc_bind(void) { return 0; }
+int __device_omp_get_num_places(void) { return 0; }
+int __device_omp_get_place_num(void) { return -1; }
+int __device_omp_get_partition_num_places(void) { return 0; }
+int __device_omp_get_max_task_priority(void) { return 0; }
+int __device_omp_is_free_agent(void) { return 0; }
+int __device_omp_ancestor_is_free_agent(int) { return 0; }
+void __device_omp_set_dynamic(int) {}
+void __device_omp_set_nested(int) {}
+
 // A lock's first `int` is 1 while it is held.
 void __device_omp_init_lock(int *lock) { *lock = 0; }
 void __device_omp_init_lock_with_hint(int *lock, int) { *lock = 0; }

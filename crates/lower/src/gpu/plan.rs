@@ -27,6 +27,8 @@ pub struct Summary {
     pub shares_work: bool,
     pub has_barrier: bool,
     pub is_recursive: bool,
+    /// It may use a groupprivate variable, of which a block has one copy.
+    pub uses_group: bool,
 }
 
 pub struct Summaries<'h> {
@@ -51,6 +53,7 @@ impl<'h> Summaries<'h> {
             let Some(body) = symbol.body() else {
                 summary.has_barrier |=
                     symbol.link.device || symbol.name.strip_prefix(abi::PREFIX) == Some(TEAM_BARRIER);
+                summary.uses_group |= symbol.link.device || symbol.name == abi::Entry::GroupCopy.symbol();
                 continue;
             };
             body.walk(Body::ROOT, &mut |_, op| {
@@ -156,8 +159,12 @@ pub fn plan(summaries: &mut Summaries, source: &Body, region: Region, kernel: &m
         kernel.iterations = (!summaries.needs_block(source, region, false)).then(Vec::new);
         return None;
     };
+    let uses_group = launch.language == ir::Language::OpenMp
+        && source.any(*body, &mut |kind| {
+            callee(source, kind).is_some_and(|callee| summaries.of(callee).uses_group)
+        });
     let team_is_thread =
-        !launch.levels.thread && !summaries.needs_block(source, *body, launch.teams.is_none());
+        !launch.levels.thread && !uses_group && !summaries.needs_block(source, *body, launch.teams.is_none());
     let nest = only_work(source, *body).and_then(|op| match &source.ops[op].kind {
         OpKind::Loop { nest, .. } if nest.levels.team || nest.levels.thread => Some(nest),
         _ => None,

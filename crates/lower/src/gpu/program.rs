@@ -259,6 +259,20 @@ impl<'h> Program<'h> {
         })
     }
 
+    /// The shared memory for a groupprivate variable. Every object that can name the variable means the same.
+    pub fn group_copy(&mut self, variable: SymbolId, size: u64, align: u32) -> SymbolId {
+        let (original, key) =
+            (&self.host[variable], format!("{}$group", identifier(&self.host[variable].name)));
+        self.named.get(&key).copied().unwrap_or_else(|| {
+            let copy = self.add_shared(&original.name, size, align);
+            if !matches!(original.link.linkage, Linkage::Internal | Linkage::Private) {
+                self.module.rename(copy, key.clone());
+                self.module[copy].link.linkage = Linkage::Weak;
+            }
+            *self.named.entry(key).or_insert(copy)
+        })
+    }
+
     /// A zeroed variable that is visible outside the device module.
     fn visible_variable(&mut self, name: &str, linkage: Linkage) -> SymbolId {
         self.module.lookup(name).unwrap_or_else(|| {

@@ -19,6 +19,8 @@ const HEAP_SHARE: usize = 8;
 pub struct Gpu {
     driver: &'static Driver,
     device: c_int,
+    /// As `nvidia-smi` shows it.
+    uid: CString,
     /// How many threads the device runs at once.
     capacity: u64,
     context: OnceLock<Result<Handle>>,
@@ -62,9 +64,14 @@ pub fn discover() -> Result<Vec<Gpu>> {
             if attribute(driver::DEVICE_COMPUTE_MAJOR)? >= OLDEST_COMPUTE_MAJOR {
                 let capacity = attribute(driver::DEVICE_MULTIPROCESSORS)? as u64
                     * attribute(driver::DEVICE_THREADS_PER_MULTIPROCESSOR)? as u64;
+                let mut uuid = [0; 16];
+                driver.check((driver.device_uuid)(&mut uuid, device), "query the GPUs")?;
+                let digits = format!("{:032x}", u128::from_be_bytes(uuid));
+                let groups = [0..8, 8..12, 12..16, 16..20, 20..32].map(|group| &digits[group]);
                 gpus.push(Gpu {
                     driver,
                     device,
+                    uid: CString::new(format!("GPU-{}", groups.join("-"))).unwrap_or_default(),
                     capacity,
                     context: OnceLock::new(),
                     names: OnceLock::new(),
@@ -260,6 +267,10 @@ impl Backend for Gpu {
             vendor: c"NVIDIA",
             driver,
         })
+    }
+
+    fn uid(&self) -> &CStr {
+        &self.uid
     }
 
     fn new_stream(&self) -> Result<Option<usize>> {

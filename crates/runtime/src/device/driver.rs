@@ -73,6 +73,7 @@ driver! {
     query_stream = c"cuStreamQuery"(Handle);
     new_stream = c"cuStreamCreate"(&mut Handle, c_uint);
     device_name = c"cuDeviceGetName"(*mut c_char, c_int, c_int);
+    device_uuid = c"cuDeviceGetUuid"(&mut [u8; 16], c_int);
     version = c"cuDriverGetVersion"(&mut c_int);
     memory = c"cuMemGetInfo_v2"(&mut usize, &mut usize);
     allocate = c"cuMemAlloc_v2"(&mut usize, usize);

@@ -6,10 +6,13 @@ mod grid;
 mod pool;
 mod present;
 pub mod queue;
+mod selection;
 mod sim;
+mod storage;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod variables;
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};
@@ -20,8 +23,17 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use self::grid::Limits;
 use self::present::{Data, Table};
 use self::queue::Queues;
+use self::selection::available;
+pub use self::selection::parse_default;
 pub use self::transfer::{Origin, flatten, run_on_host};
-use crate::settings::{DeviceType, Offload, settings};
+use self::variables::Icvs;
+use crate::settings::{DeviceType, Offload, settings, variable};
+
+/// `omp_initial_device`
+pub const HOST: i32 = -1;
+/// `omp_invalid_device`
+pub const INVALID: i32 = -4;
+pub const HOST_UID: &CStr = c"HOST";
 
 /// An error is a message for the user. The caller adds the place and stops the program.
 pub type Result<T> = std::result::Result<T, String>;
@@ -46,6 +58,8 @@ pub trait Backend: Send + Sync {
         links: &dyn Fn(&abi::Image) -> Vec<usize>,
     ) -> Result<()>;
     fn properties(&self) -> Result<Properties>;
+    /// A name that no other device has, and that is the same in every run.
+    fn uid(&self) -> &CStr;
 
     /// Lets kernels use the host's memory, which [`Properties::reaches_host_memory`] says they can.
     fn share_host_memory(&self) {}
@@ -77,6 +91,7 @@ pub struct Device {
     queues: Queues,
     /// The streams that the program has finished with.
     streams: Mutex<Vec<usize>>,
+    icvs: OnceLock<Icvs>,
 }
 
 impl Device {
@@ -86,11 +101,16 @@ impl Device {
             table: Mutex::default(),
             queues: Queues::new(),
             streams: Mutex::default(),
+            icvs: OnceLock::new(),
         }
     }
 
     pub(crate) fn backend(&self) -> &dyn Backend {
         &*self.backend
+    }
+
+    pub(crate) fn icvs(&self) -> &Icvs {
+        self.icvs.get_or_init(|| Icvs::read(available().iter().position(|&gpu| std::ptr::eq(gpu, self))))
     }
 
     pub(crate) fn spare_stream(&self) -> Result<Option<usize>> {
@@ -122,13 +142,8 @@ impl Device {
     fn links(&self, image: &abi::Image) -> Vec<usize> {
         // SAFETY: an image has as many links as it says.
         let links = unsafe { std::slice::from_raw_parts(image.links, image.link_count as usize) };
-        let number =
-            || gpus().unwrap_or_default().iter().position(|gpu| std::ptr::eq(gpu, self)).unwrap_or(0);
         let on_device = |link: &abi::Extent| match abi::DEVICE_QUERIES.get(!link.size as usize) {
-            Some(&("omp_get_device_num" | "omp_get_default_device")) => number(),
-            Some(&"omp_get_max_teams") => crate::routines::control::omp_get_max_teams() as usize,
-            Some(&"omp_get_teams_thread_limit") => crate::routines::teams_thread_limit() as usize,
-            Some(_) => gpu_count(),
+            Some(query) => self.icvs().answer(query),
             None => link
                 .start
                 .addr()
@@ -178,17 +193,17 @@ pub fn gpus() -> std::result::Result<&'static [Device], &'static str> {
     }
     let gpus = GPUS.get_or_init(|| match flags & abi::image::SIMULATED {
         0 => Ok(cuda::discover()?.into_iter().map(Device::new).collect()),
-        _ => Ok((0..settings().simulated_gpus).map(|_| Device::new(sim::Simulator::default())).collect()),
+        _ => {
+            let parse = |text: &str| text.parse().ok().filter(|count| (1..=64).contains(count));
+            let count = variable("PRAGMACC_SIM_DEVICES", "a number from 1 to 64", parse).unwrap_or(1);
+            Ok((0..count).map(|number| Device::new(sim::Simulator::new(number))).collect())
+        }
     });
     gpus.as_deref().map_err(String::as_str)
 }
 
-pub fn gpu_count() -> usize {
-    gpus().map_or(0, <[Device]>::len)
-}
-
 pub fn openmp_device_count() -> usize {
-    if settings().offload == Offload::Disabled { 0 } else { gpu_count() }
+    if settings().offload == Offload::Disabled { 0 } else { available().len() }
 }
 
 fn no_such_device(number: i32, count: usize) -> String {
@@ -199,12 +214,18 @@ fn no_such_device(number: i32, count: usize) -> String {
 pub fn for_openmp(number: Option<i32>) -> Result<Option<&'static Device>> {
     let offload = settings().offload;
     let chosen = number.unwrap_or_else(|| crate::team::current().icvs().default_device);
-    if offload == Offload::Disabled || chosen == -1 {
+    if chosen == INVALID {
+        return Err("the device is 'omp_invalid_device'".into());
+    }
+    if offload == Offload::Disabled || chosen == HOST {
         return Ok(None);
     }
-    match gpus() {
+    let any = |_| Some(available()).filter(|all| !all.is_empty()).ok_or("OMP_AVAILABLE_DEVICES leaves none");
+    match gpus().and_then(any) {
         Ok(gpus) if chosen as usize == gpus.len() => Ok(None),
-        Ok(gpus) => gpus.get(chosen as usize).map(Some).ok_or_else(|| no_such_device(chosen, gpus.len())),
+        Ok(gpus) => {
+            gpus.get(chosen as usize).map(|&gpu| Some(gpu)).ok_or_else(|| no_such_device(chosen, gpus.len()))
+        }
         Err(reason) if offload == Offload::Mandatory && number != Some(0) => {
             Err(format!("OMP_TARGET_OFFLOAD is mandatory, but there is no GPU: {reason}"))
         }

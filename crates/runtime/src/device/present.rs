@@ -1,6 +1,9 @@
 //! The present table, which both languages share: which host bytes have a copy on a device.
 //!
 //! A directive counts each block of present data once, however many of its items fall inside it.
+//!
+//! Presence is not storage. The parts of one object that a directive names share one span of storage, so
+//! that device code finds all from one address. Each has its own counts, and so has what is later put between them.
 
 use std::collections::BTreeMap;
 use std::ffi::CStr;
@@ -10,22 +13,18 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use abi::{Map, map};
 
+use super::storage::{Owner, Spans};
 use super::transfer::Transfer;
 use super::{Device, Result, Variable};
 
 const POINTER: usize = size_of::<usize>();
-/// A copy keeps its host address modulo this, since code may rely on the alignment of the whole object
-/// when only a part of it is mapped.
-const KEPT_ALIGNMENT: usize = 16;
-
 #[derive(Default)]
 pub struct Table {
     /// Disjoint, by host address.
     blocks: BTreeMap<usize, Block>,
     /// The attach counts of present pointers, by host address.
     attached: BTreeMap<usize, Attachment>,
-    /// The start and end of the bytes that a block holds only because they lie between mapped members.
-    gaps: BTreeMap<usize, usize>,
+    spans: Spans,
     /// How many of the program's declared variables are present.
     declared: usize,
     /// The device uses the host's memory, so everything is present at its own address.
@@ -45,8 +44,7 @@ struct Block {
     end: usize,
     /// From a host address to its device address, wrapping.
     distance: usize,
-    /// None if the user supplied the storage, in which case only the user removes the block.
-    allocation: Option<usize>,
+    owner: Owner,
     structured: u64,
     dynamic: u64,
     /// How many jobs the device's queues had been given when the block was made.
@@ -118,13 +116,15 @@ impl Data<'_> {
         before.or_else(|| blocks.range(bytes).next()).map(|(_, block)| *block)
     }
 
-    /// The block that an item lies in, if any. An item that lies partly in one is an error.
+    /// The first block that an item overlaps, if any. An item that lies partly outside its storage is an error.
     fn find(&self, item: &Map) -> Result<Option<Block>> {
         let bytes = extent(item);
+        let is_outside = |block: &Block| {
+            (bytes.start < block.start || bytes.end > block.end)
+                && self.table.spans.around(&bytes).is_none_or(|(owner, _)| owner != block.owner)
+        };
         match self.overlapping(bytes.clone()) {
-            Some(block)
-                if !has(item, map::IMPLICIT) && (bytes.start < block.start || bytes.end > block.end) =>
-            {
+            Some(block) if !has(item, map::IMPLICIT) && is_outside(&block) => {
                 let size = block.end - block.start;
                 Err(format!(
                     "{} is only partly present on the device, which holds the {size} bytes at {:#x}",
@@ -141,9 +141,20 @@ impl Data<'_> {
         let mut found = Vec::with_capacity(items.len());
         // An empty item is still asked for where presence is all that it is there for.
         let is_probe = |item: &Map| item.flags == map::PRESENT | map::IMPLICIT && !item.host.is_null();
-        for item in items.iter().filter(|item| !is_empty(item) || is_probe(item)) {
+        for item in items.iter().filter(|item| !has(item, map::COVER) && (!is_empty(item) || is_probe(item)))
+        {
             match self.find(item)? {
-                Some(block) => found.push((item, block)),
+                Some(block) if has(item, map::IMPLICIT) || extent(item).end <= block.end => {
+                    found.push((item, block))
+                }
+                Some(first) => {
+                    found.extend(
+                        self.table
+                            .blocks
+                            .range(first.start..extent(item).end)
+                            .map(|(_, &block)| (item, block)),
+                    );
+                }
                 None if has(item, map::PRESENT) => {
                     return Err(format!("{} is not present on the device", describe(item)));
                 }
@@ -158,7 +169,17 @@ impl Data<'_> {
     }
 
     pub fn contains(&self, host: usize, size: usize) -> bool {
-        self.overlapping(host..host).is_some_and(|block| size <= block.end - host)
+        let Some(first) = self.overlapping(host..host) else { return false };
+        let next = |last: &Block| {
+            self.table.blocks.get(&last.end).filter(|it| it.distance == last.distance).copied()
+        };
+        std::iter::successors(Some(first), next).any(|block| size <= block.end - host)
+    }
+
+    /// As [`Self::distance`], also from an address between present parts of one object.
+    pub fn reach(&self, host: usize, size: usize) -> Option<usize> {
+        self.distance(host, size)
+            .or_else(|| Some(self.table.spans.around(&(host..host.saturating_add(1)))?.1))
     }
 
     pub fn host_address(&self, device: usize) -> Option<usize> {
@@ -184,17 +205,10 @@ impl Data<'_> {
                 self.device.backend.zero(address, size)?;
                 // SAFETY: the bytes are the runtime's own.
                 unsafe { self.device.backend.upload(address, initial.as_ptr(), initial.len())? };
-                let (distance, allocation) = (address.wrapping_sub(start), Some(address));
+                let (distance, owner) = (address.wrapping_sub(start), Owner::Block(address));
                 self.table.blocks.insert(
                     start,
-                    Block {
-                        start,
-                        end: start + size,
-                        distance,
-                        allocation,
-                        structured: 1,
-                        ..Block::default()
-                    },
+                    Block { start, end: start + size, distance, owner, structured: 1, ..Block::default() },
                 );
             }
         }
@@ -205,7 +219,7 @@ impl Data<'_> {
         self.create_absent(items)?;
         let found = self.locate(items)?;
         // `found` holds the counts as they were, so only the blocks made just now have none.
-        let is_new = |block: &Block| block.structured + block.dynamic == 0 && block.allocation.is_some();
+        let is_new = |block: &Block| block.structured + block.dynamic == 0 && block.owner != Owner::User;
         for (item, block) in found.iter().filter(|(item, block)| has(item, map::ZERO) && is_new(block)) {
             let bytes = clip(item, block);
             // SAFETY: it touches no host memory.
@@ -219,7 +233,7 @@ impl Data<'_> {
         let mut last_copied = 0..0;
         for (item, block) in &found {
             let is_copied = has(item, map::TO) && (is_new(block) || has(item, map::ALWAYS));
-            if is_copied && std::mem::replace(&mut last_copied, extent(item)) != last_copied {
+            if is_copied && std::mem::replace(&mut last_copied, clip(item, block)) != last_copied {
                 // SAFETY: the caller's guarantee.
                 unsafe { self.copy(item, block, map::TO)? };
             }
@@ -237,18 +251,14 @@ impl Data<'_> {
         Ok(())
     }
 
-    /// Whether an item would count as present, and so not be copied, though no directive has mapped it.
-    fn is_lost_in_gap(&self, item: &Map) -> bool {
-        let bytes = extent(item);
-        has(item, map::TO | map::FROM)
-            && !has(item, map::ALWAYS)
-            && self.table.gaps.range(..=bytes.start).next_back().is_some_and(|(_, &end)| bytes.end <= end)
-    }
-
     /// Makes one block, without references, for each run of overlapping absent items.
     fn create_absent(&mut self, items: &[Map]) -> Result<()> {
-        let mut absent = Vec::new();
+        let (mut absent, mut covers) = (Vec::new(), Vec::new());
         for item in items.iter().filter(|item| !is_empty(item) && !has(item, map::PRESENT | map::NO_CREATE)) {
+            if has(item, map::COVER) {
+                covers.extend(Some(extent(item)).filter(|bytes| self.overlapping(bytes.clone()).is_none()));
+                continue;
+            }
             match self.find(item)? {
                 None if has(item, map::SELF) => self.reach_host_memory()?,
                 Some(block) if has(item, map::SELF) && block.distance != 0 => {
@@ -257,44 +267,31 @@ impl Data<'_> {
                         describe(item)
                     ));
                 }
-                Some(_) if self.is_lost_in_gap(item) => {
-                    return Err(format!(
-                        "{} lies between members that are on the device without it; name it in their directive too",
-                        describe(item)
-                    ));
-                }
                 None => absent.push((extent(item), item)),
                 Some(_) => {}
             }
         }
-        absent.sort_by_key(|(bytes, _)| bytes.start);
-        let is_cover = |item: &Map| item.flags & !map::DYNAMIC == map::IMPLICIT;
-        let covers: Vec<_> =
-            absent.iter().filter(|(_, item)| is_cover(item)).map(|(bytes, _)| bytes.clone()).collect();
-        let mut reached = 0;
-        for (bytes, _) in absent.iter().filter(|(_, item)| !covers.is_empty() && !is_cover(item)) {
-            let cover = covers[..covers.partition_point(|cover| cover.start < reached)].last();
-            if reached < bytes.start && cover.is_some_and(|cover| bytes.start < cover.end) {
-                self.table.gaps.insert(reached, bytes.start);
-            }
-            reached = reached.max(bytes.end);
+        join_overlapping(&mut absent);
+        let (birth, backend) = (self.device.queues.submitted.load(Relaxed), self.device.backend());
+        // A cover and the runs that it touches are one stretch, which needs a span if it holds several runs.
+        let mut stretches: Vec<_> = covers.into_iter().map(|bytes| (bytes, ())).collect();
+        if !stretches.is_empty() {
+            stretches.extend(absent.iter().map(|(bytes, _)| (bytes.clone(), ())));
+            join_overlapping(&mut stretches);
         }
-        absent.dedup_by(|(next, _), (run, _)| {
-            let overlaps = next.start < run.end;
-            if overlaps {
-                run.end = run.end.max(next.end);
+        let runs_before = |address| absent.partition_point(|(run, _)| run.start < address);
+        for (bytes, ()) in stretches {
+            if runs_before(bytes.end) - runs_before(bytes.start) > 1 {
+                self.table.spans.add(bytes, backend)?;
             }
-            overlaps
-        });
-        let birth = self.device.queues.submitted.load(Relaxed);
-        for (Range { start, end }, item) in absent {
-            let padding = start % KEPT_ALIGNMENT;
-            let Some(address) = self.device.backend.allocate((end - start).saturating_add(padding))? else {
+        }
+        for (bytes, item) in absent {
+            let Some((owner, distance)) = self.table.spans.place(&bytes, backend)? else {
                 return Err(format!("the device has no memory left for {}", describe(item)));
             };
-            let distance = (address + padding).wrapping_sub(start);
-            let block = Block { start, end, distance, allocation: Some(address), birth, ..Block::default() };
-            self.table.blocks.insert(start, block);
+            let block =
+                Block { start: bytes.start, end: bytes.end, distance, owner, birth, ..Block::default() };
+            self.table.blocks.insert(bytes.start, block);
         }
         Ok(())
     }
@@ -315,7 +312,7 @@ impl Data<'_> {
         }
         let is_dead = |table: &Table, block: &Block| {
             let live = table.blocks.get(&block.start);
-            live.is_some_and(|live| live.structured + live.dynamic == 0 && live.allocation.is_some())
+            live.is_some_and(|live| live.structured + live.dynamic == 0 && live.owner != Owner::User)
         };
         // Work that was queued during a block's life may still use it.
         let submitted = self.device.queues.submitted.load(Relaxed);
@@ -345,10 +342,11 @@ impl Data<'_> {
 
     fn remove(&mut self, block: &Block) -> Result<()> {
         self.table.blocks.remove(&block.start);
-        self.table.gaps.extract_if(block.start..block.end, |_, _| true).for_each(drop);
-        self.table.attached.extract_if(block.start..block.end, |_, _| true).for_each(drop);
+        let mut bytes = block.start..block.end;
+        let unused = self.table.spans.leave(block.owner, &mut bytes);
+        self.table.attached.extract_if(bytes, |_, _| true).for_each(drop);
         // SAFETY: it touches no host memory.
-        block.allocation.map_or(Ok(()), |address| unsafe { self.transfer(Transfer::Free(address)) })
+        unused.map_or(Ok(()), |address| unsafe { self.transfer(Transfer::Free(address)) })
     }
 
     /// Drops all present data without copying it back.
@@ -400,7 +398,9 @@ impl Data<'_> {
 
     /// Points the device copy of a pointer, if it has one, at the device copy of its target.
     pub unsafe fn attach(&mut self, pointer: *mut *mut u8, distance: usize) -> Result<()> {
-        if self.table.is_unified || !self.contains(pointer.addr(), POINTER) {
+        let has_copy = self.contains(pointer.addr(), POINTER)
+            || self.table.spans.around(&(pointer.addr()..pointer.addr() + POINTER)).is_some();
+        if self.table.is_unified || !has_copy {
             return Ok(());
         }
         // SAFETY: the caller's guarantee.
@@ -428,7 +428,7 @@ impl Data<'_> {
     }
 
     unsafe fn write_pointer(&mut self, pointer: *mut *mut u8, distance: usize) -> Result<()> {
-        let Some(to_device) = self.distance(pointer.addr(), 0) else { return Ok(()) };
+        let Some(to_device) = self.reach(pointer.addr(), 0) else { return Ok(()) };
         // SAFETY: the pointer is present, so it is valid on both sides.
         unsafe {
             let value = pointer.read_unaligned().addr().wrapping_add(distance).to_ne_bytes();
@@ -440,7 +440,7 @@ impl Data<'_> {
     pub fn associate(&mut self, start: usize, size: usize, device: usize) -> Result<()> {
         let (end, distance) = (start.saturating_add(size), device.wrapping_sub(start));
         match self.overlapping(start..end) {
-            Some(block) if (block.start, block.distance, block.allocation) == (start, distance, None) => {
+            Some(block) if (block.start, block.distance, block.owner) == (start, distance, Owner::User) => {
                 Ok(())
             }
             Some(_) => Err(format!("the data at {start:#x} is already present on the device")),
@@ -461,8 +461,8 @@ impl Data<'_> {
 
     pub fn disassociate(&mut self, start: usize) -> Result<()> {
         match self.table.blocks.get(&start).copied() {
-            Some(block @ Block { allocation: None, structured: 0, .. }) => self.remove(&block),
-            Some(Block { allocation: None, .. }) => {
+            Some(block @ Block { owner: Owner::User, structured: 0, .. }) => self.remove(&block),
+            Some(Block { owner: Owner::User, .. }) => {
                 Err(format!("the data at {start:#x} is in use by a region"))
             }
             _ => Err(format!("the data at {start:#x} was not mapped to the program's own device storage")),
@@ -470,7 +470,19 @@ impl Data<'_> {
     }
 }
 
-/// The part of an item that a block holds, which is all of it unless the item is implicit.
+/// Sorts the ranges, and lets the first of each overlapping run grow over the others.
+fn join_overlapping<T>(ranges: &mut Vec<(Range<usize>, T)>) {
+    ranges.sort_by_key(|(bytes, _)| bytes.start);
+    ranges.dedup_by(|(next, _), (run, _)| {
+        let overlaps = next.start < run.end;
+        if overlaps {
+            run.end = run.end.max(next.end);
+        }
+        overlaps
+    });
+}
+
+/// The part of an item that a block holds.
 fn clip(item: &Map, block: &Block) -> Range<usize> {
     let bytes = extent(item);
     bytes.start.max(block.start)..bytes.end.min(block.end)

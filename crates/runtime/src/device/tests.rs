@@ -25,6 +25,10 @@ impl Backend for Memory {
         Ok(())
     }
 
+    fn uid(&self) -> &CStr {
+        c"test"
+    }
+
     fn allocate(&self, size: usize) -> Result<Option<usize>> {
         let mut allocations = self.0.lock().unwrap();
         let address = allocations.last_key_value().map_or(0, |(start, _)| *start) + (1 << 20);

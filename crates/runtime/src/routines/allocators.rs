@@ -6,8 +6,9 @@ use crate::team::current;
 
 export! {
     @unsafe fn omp_init_allocator(space: usize, count: i32, traits: *const Trait) -> usize {
+        let space = if space == super::spaces::NO_SPACE { 0 } else { space };
         // SAFETY: the routine's contract.
-        if space < SPACES { allocator::create(unsafe { crate::entries::slice(traits, count) }) } else { 0 }
+        if space < SPACES { unsafe { allocator::create(space, crate::entries::slice(traits, count)) } } else { 0 }
     }
 
     @unsafe fn omp_destroy_allocator(handle: usize) {

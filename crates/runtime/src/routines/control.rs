@@ -73,8 +73,8 @@ export! {
 
     /// A soft pause keeps `threadprivate` variables, and so the workers, which sleep anyway.
     fn omp_pause_resource_all(kind: i32) -> i32 {
-        let is_possible = current().team().region().parent.is_none() && (1..=2).contains(&kind);
-        if is_possible && kind == 2 {
+        let is_possible = current().team().region().parent.is_none() && (1..=3).contains(&kind);
+        if is_possible && kind != 1 {
             dismiss_workers();
         }
         if is_possible { 0 } else { -1 }

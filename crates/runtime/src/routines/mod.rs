@@ -3,9 +3,11 @@
 pub mod acc;
 pub mod allocators;
 pub mod control;
+pub mod devices;
 pub mod interop;
 mod memory;
 pub mod omp;
+pub mod partitions;
 pub mod spaces;
 pub mod target;
 

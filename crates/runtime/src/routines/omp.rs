@@ -68,7 +68,7 @@ export! {
 export! {
     fn omp_get_max_threads() -> u32 {
         let icvs = current().icvs();
-        icvs.threads.min(icvs.thread_limit)
+        icvs.threads.min(icvs.thread_limit).min(settings().structured_thread_limit)
     }
 
     fn omp_get_thread_limit() -> u32 { current().icvs().thread_limit }

@@ -5,12 +5,11 @@
 
 use super::target::{omp_get_num_devices, omp_target_is_accessible};
 use crate::allocator::SPACES;
+use crate::device::HOST;
 use crate::entries::slice;
 
 /// `omp_null_mem_space`
-const NO_SPACE: usize = usize::MAX;
-/// `omp_initial_device`
-const HOST: i32 = -1;
+pub(super) const NO_SPACE: usize = usize::MAX;
 
 fn common_space(devices: &[i32], space: usize) -> usize {
     let reaches = |&number: &i32| {

@@ -134,7 +134,8 @@ impl Member {
             }
             if let Some(initial) = region.initial.filter(|_| icvs.thread_limit != UNLIMITED_THREADS) {
                 let used = &*initial.team().extra_threads;
-                size = 1 + reserve(used, icvs.thread_limit - 1, size - 1);
+                size =
+                    1 + reserve(used, icvs.thread_limit.min(settings.structured_thread_limit) - 1, size - 1);
                 budget = Some(used);
             }
             region.level += 1;

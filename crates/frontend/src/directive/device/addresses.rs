@@ -1,6 +1,6 @@
 //! The constructs in which host code names device memory, and `cache`.
 
-use ast::directive::{Capture, Construct, Device, Item, Language, Map, MapKind, Offload};
+use ast::directive::{Capture, Construct, Device, Item, Language, Map, MapKind, Offload, Task};
 use ast::shapes::named_variable;
 use ast::{StmtId, StmtKind};
 use directives::Clause::*;
@@ -9,6 +9,7 @@ use directives::Shape;
 use crate::directive::clause::{Argument, Clauses};
 use crate::directive::header::Header;
 use crate::directive::mapping::Category;
+use crate::directive::synthesis::Step;
 use crate::parser::Parser;
 
 impl Parser<'_> {
@@ -100,19 +101,46 @@ impl Parser<'_> {
         header: &Header,
         clauses: Clauses,
         body: StmtId,
+        region: usize,
     ) -> StmtId {
         let (mut device, maps, mut statements) =
             (self.device(clauses, Language::OpenMp), self.explicit_maps(clauses), Vec::new());
         device.number = device.number.map(|number| self.held_in(number, &mut statements));
         device.condition = device.condition.map(|condition| self.held_in(condition, &mut statements));
-        clauses.allow(&[OmpNowait, OmpAffinity, OmpMergeable, OmpPriority, OmpNogroup, OmpShared]);
-        let nothing = self.add_statement(StmtKind::Empty, header.span);
-        statements
-            .extend(Some(self.target_task(header, clauses, nothing, false)).filter(|&task| task != nothing));
+        clauses.allow(&[OmpNowait, OmpAffinity, OmpMergeable, OmpPriority, OmpShared, OmpTransparent]);
+        if clauses.peek(&[OmpDepend]).next().is_some() {
+            let wait = self.dependent_wait(header, clauses, None);
+            statements.push(self.construct_statement(wait, header));
+        }
         let mapped: Vec<_> = maps.iter().map(|map| map.item.clone()).collect();
+        let body = self.sharing_task(header, clauses, body, region);
         let body = self.using_device(header, device, &mapped, body).0;
         let data = self.construct_statement(Construct::Data { device, maps, body }, header);
+        let data = self.joining(clauses, data);
         self.preceded(statements, data)
+    }
+
+    /// The block of `target data`, which since OpenMP 6.0 is a task in a taskgroup.
+    fn sharing_task(&mut self, header: &Header, clauses: Clauses, body: StmtId, region: usize) -> StmtId {
+        if !self.has_openmp_6() {
+            return body;
+        }
+        let (mut steps, mut privates) = (Vec::new(), self.explicit_sharing(clauses).privates);
+        let event = self.detached(clauses, &mut steps, &mut privates);
+        self.apply_default(header, clauses, body, &mut privates);
+        self.regions.all[region].private.extend(privates.iter().map(|private| private.item.variable));
+        if event.is_none() {
+            let body = self.statement_of(Step::with_privates(privates, vec![Step::Node(body)]), header.span);
+            let grouped = self.implicit_taskgroup(header, clauses, body, Vec::new());
+            return self.statement_of(grouped, header.span);
+        }
+        // The data stays until the event is fulfilled, with or without `nogroup`.
+        clauses.allow(&[OmpNogroup]);
+        let condition = Some(self.long(0, header.span));
+        let task = Task { body, privates, condition, is_final: None, dependences: Vec::from_iter(event) };
+        steps.push(Step::construct(Construct::Task(task)));
+        let body = self.block_of(steps, header.span);
+        self.taskgroup(body, Vec::new(), header)
     }
 
     /// ("readonly" ":")? item ("," item)*. The hardware's caches do what `cache` suggests.

@@ -1,6 +1,6 @@
 //! The directives that put variables and functions on devices for a scope or for the whole program.
 
-use ast::directive::{Capture, Construct, Item, Language, Map, MemoryOrder, Private};
+use ast::directive::{Capture, Construct, Item, Language, Map, MemoryOrder, Scope};
 use ast::shapes::named_variable;
 use ast::{Node, StmtId, Storage, VariableId};
 use directives::Clause::*;
@@ -11,7 +11,8 @@ use crate::directive::clause::{Argument, ParsedClause};
 use crate::directive::header::Header;
 use crate::directive::mapping::moving;
 use crate::directive::openacc::Visible;
-use crate::directive::uses::Uses;
+use crate::directive::synthesis::Step;
+use crate::directive::uses::{Mark, Uses};
 use crate::parser::Parser;
 use crate::scope::{Entity, Namespace};
 
@@ -238,20 +239,31 @@ impl Parser<'_> {
                     item.span,
                     format!("'{}' cannot be groupprivate: it has an initializer", item.text),
                 );
+            } else if !self.is_complete(self.unit[item.variable].ty) {
+                self.error(
+                    item.span,
+                    format!("'{}' cannot be groupprivate: its type is incomplete", item.text),
+                );
             } else if self.is_static_and_shared(item.variable, item.span, "groupprivate") {
                 self.regions.declarations.groupprivate.insert(item.variable);
             }
         }
     }
 
-    /// The copies of groupprivate variables that a `teams` or `target` around `body` makes.
-    pub(in crate::directive) fn group_copies(&mut self, header: &Header, body: StmtId) -> Vec<Private> {
+    /// The body of a function, a `teams` or a `target`, in which groupprivate variables mean the group's copies.
+    pub(in crate::directive) fn with_group_copies(&mut self, body: StmtId) -> StmtId {
         if self.regions.declarations.groupprivate.is_empty() {
-            return Vec::new();
+            return body;
         }
-        let mut used: Vec<_> = Uses::of(&self.unit, Node::Stmt(body), header.start).free().collect();
-        used.retain(|(variable, _)| self.regions.declarations.groupprivate.contains(variable));
-        used.into_iter().map(|(variable, span)| self.implicit_copy(variable, span, false)).collect()
+        let uses = Uses::of(&self.unit, Node::Stmt(body), Mark::NEVER);
+        let grouped = uses.free().map(|(variable, _)| variable);
+        let grouped: Vec<_> =
+            grouped.filter(|it| self.regions.declarations.groupprivate.contains(it)).collect();
+        if grouped.is_empty() {
+            return body;
+        }
+        let scope = Step::construct(Construct::Scope(Scope { grouped, ..Scope::around(body) }));
+        self.statement_of(Step::Block(vec![scope]), self.unit[body].span)
     }
 
     pub(super) fn requires(&mut self, header: &Header) {

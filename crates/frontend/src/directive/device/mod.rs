@@ -100,7 +100,7 @@ impl Parser<'_> {
     }
 
     /// The position of the brace that ends the current block. The file's scope has no end.
-    fn end_of_scope(&self) -> usize {
+    pub(super) fn end_of_scope(&self) -> usize {
         let (start, mut depth) = (self.position(), 0usize);
         let closes = |token: &preprocess::Token| {
             depth += usize::from(token.kind == TokenKind::LeftBrace);

@@ -46,21 +46,15 @@ impl Parser<'_> {
             if self.unit[function].linkage.device {
                 self.rebind(body, &bound, true);
             }
+            let statement = self.with_group_copies(body);
+            self.unit.functions[function].body.iter_mut().for_each(|body| body.statement = statement);
         }
         for statement in self.unit.stmts.keys() {
-            match self.construct_mut(statement) {
-                Some(Construct::Offload(offload)) => {
-                    let mut offload = offload.clone();
-                    self.rebind(offload.body, &bound, false);
-                    self.complete(&mut offload, &mut known);
-                    self.unit.stmts[statement].kind =
-                        StmtKind::Directive(Box::new(Construct::Offload(offload)));
-                }
-                Some(Construct::Launch(launch)) if launch.teams.is_some() => {
-                    let body = launch.body;
-                    self.check_groupprivate(body, &mut known);
-                }
-                _ => {}
+            if let Some(Construct::Offload(offload)) = self.construct_mut(statement) {
+                let mut offload = offload.clone();
+                self.rebind(offload.body, &bound, false);
+                self.complete(&mut offload, &mut known);
+                self.unit.stmts[statement].kind = StmtKind::Directive(Box::new(Construct::Offload(offload)));
             }
         }
     }
@@ -150,20 +144,7 @@ impl Parser<'_> {
         statics
     }
 
-    /// A team's copy is a variable of its construct, which other functions cannot see.
-    fn check_groupprivate(&mut self, body: StmtId, known: &mut Known) {
-        if self.regions.declarations.groupprivate.is_empty() {
-            return;
-        }
-        for (variable, span, _) in self.statics_of_callees(self.mentions(body).functions, known) {
-            if self.regions.declarations.groupprivate.remove(&variable) {
-                self.unsupported(span, "a groupprivate variable in a function that a team calls");
-            }
-        }
-    }
-
     fn complete(&mut self, offload: &mut Offload, known: &mut Known) {
-        self.check_groupprivate(offload.body, known);
         self.map_base_pointers(&mut offload.maps);
         let own = self.mentions(offload.body);
         for (variable, ..) in own.statics {

@@ -45,12 +45,12 @@ impl Parser<'_> {
             teams.limit = teams.limit.or(limit);
             return body;
         }
-        let privates = self.group_copies(header, body);
-        if limit.is_none() && privates.is_empty() {
+        let body = self.with_group_copies(body);
+        if limit.is_none() {
             return body;
         }
         let teams = Some(Teams { count: Some(self.long(1, header.span)), limit, ..Teams::default() });
-        let sharing = Sharing { privates, ..Sharing::default() };
+        let sharing = Sharing::default();
         let launch = Launch { language: Language::OpenMp, teams, threads: None, sharing, body };
         self.construct_statement(Construct::Launch(launch), header)
     }

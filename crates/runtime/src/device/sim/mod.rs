@@ -6,7 +6,7 @@
 mod grid;
 mod memory;
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::sync::{Mutex, MutexGuard};
 
 use abi::sim::Place;
@@ -25,8 +25,10 @@ const MEMORY: usize = 16 << 30;
 /// All simulated GPUs take turns, because they share the objects' static device memory.
 static TURN: Mutex<()> = Mutex::new(());
 
-#[derive(Default)]
-pub struct Simulator(Mutex<Memory>);
+pub struct Simulator {
+    memory: Mutex<Memory>,
+    uid: CString,
+}
 
 fn fault(place: Option<&Place>, message: impl std::fmt::Display) -> ! {
     // SAFETY: a place points to a constant site and a constant C string.
@@ -36,8 +38,12 @@ fn fault(place: Option<&Place>, message: impl std::fmt::Display) -> ! {
 }
 
 impl Simulator {
+    pub fn new(number: u32) -> Self {
+        Simulator { memory: Mutex::default(), uid: CString::new(format!("SIM-{number}")).unwrap_or_default() }
+    }
+
     fn memory(&self) -> MutexGuard<'_, Memory> {
-        lock(&self.0)
+        lock(&self.memory)
     }
 }
 
@@ -55,6 +61,10 @@ impl Backend for Simulator {
             vendor: c"Pragmacc",
             driver: c"simulator",
         })
+    }
+
+    fn uid(&self) -> &CStr {
+        &self.uid
     }
 
     fn share_host_memory(&self) {
