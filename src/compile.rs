@@ -88,7 +88,6 @@ impl Compilation<'_> {
             module,
             &llvm::Options {
                 verify: matches!(language, Language::Ir | Language::Mlir),
-                join: Some(crate::host::join_objects),
                 ..options.backend.clone()
             },
         )

@@ -85,26 +85,6 @@ pub fn assemble(options: &Options, source: &Path, language: Language, object: &P
     files::written_by(object, || run(options, &mut command))
 }
 
-/// Makes one object of several, in which the symbols `locals` are local.
-pub fn join_objects(objects: &[Vec<u8>], locals: &[String]) -> std::io::Result<Vec<u8>> {
-    let (_unfinished, scratch) = crate::unfinished::directory()?;
-    let run = |program: &str, arguments: &str| {
-        let status = Command::new(program).args(arguments.split(' ')).current_dir(&scratch).status()?;
-        if status.success() { Ok(()) } else { Err(std::io::Error::other(format!("'{program}' failed"))) }
-    };
-    let mut inputs = String::new();
-    for (index, object) in objects.iter().enumerate() {
-        std::fs::write(scratch.path().join(format!("{index}.o")), object)?;
-        inputs += &format!(" {index}.o");
-    }
-    run("ld", &format!("-r -o all.o{inputs}"))?;
-    if !locals.is_empty() {
-        std::fs::write(scratch.path().join("locals"), locals.join("\n") + "\n")?;
-        run("objcopy", "--localize-symbols=locals all.o")?;
-    }
-    std::fs::read(scratch.path().join("all.o"))
-}
-
 /// `arguments` are the objects, libraries and linker flags in the user's order.
 pub fn link(options: &Options, arguments: &[OsString], scratch: &Path, output: &Path) -> Result<()> {
     let runtime = scratch.join("libpragmacc.a");

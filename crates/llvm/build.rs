@@ -1,9 +1,10 @@
-//! Compiles `src/missing.cpp` against the headers of the LLVM that `llvm-sys` links.
+//! Compiles the C++ files against the headers of the LLVM that `llvm-sys` links.
 
 use std::process::Command;
 
 fn main() {
-    println!("cargo::rerun-if-changed=src/missing.cpp");
+    let files = ["src/missing.cpp", "src/passes.cpp"];
+    files.iter().for_each(|file| println!("cargo::rerun-if-changed={file}"));
     let config =
         std::env::var("DEP_LLVM_22_CONFIG_PATH").expect("llvm-sys found no LLVM 22; install llvm-22-dev");
     let flags = Command::new(config).arg("--cxxflags").output().expect("cannot run llvm-config").stdout;
@@ -11,5 +12,5 @@ fn main() {
     for flag in String::from_utf8_lossy(&flags).split_whitespace() {
         build.flag(flag);
     }
-    build.cpp(true).warnings(false).debug(false).opt_level(1).file("src/missing.cpp").compile("missing");
+    build.cpp(true).warnings(false).debug(false).opt_level(1).files(files).compile("missing");
 }

@@ -46,6 +46,8 @@ keywords! {
     }
 
     pub enum Vectors {
+        /// Those of the CPU that the program is built for, where no wider ones are present.
+        Plain = "plain",
         Avx2 = "avx2",
         Avx512 = "avx512",
     }

@@ -138,6 +138,7 @@ impl Cpu {
 
     pub(crate) fn widen(&mut self, vectors: ir::Vectors) {
         let added: &[_] = match vectors {
+            ir::Vectors::Plain => return,
             ir::Vectors::Avx2 => &["avx2", "f16c"],
             ir::Vectors::Avx512 => &["avx512f", "avx512vl", "avx512bw", "avx512dq"],
         };

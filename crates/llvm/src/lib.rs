@@ -8,6 +8,7 @@ mod cpu;
 mod device;
 mod export;
 mod missing;
+mod passes;
 mod split;
 mod unit;
 
@@ -15,6 +16,7 @@ use std::ffi::{CStr, CString, c_char};
 use std::path::PathBuf;
 
 pub use cpu::Cpu;
+use passes::Passes;
 use source::Diagnostics;
 use unit::{Machine, Unit};
 
@@ -94,8 +96,6 @@ pub struct Options {
     pub data_sections: bool,
     /// Where to look for `libdevice` before `CUDA_HOME`.
     pub cuda_path: Option<PathBuf>,
-    /// With this, a large module is split over threads.
-    pub join: Option<split::Join>,
     /// Run LLVM's verifier, as a debug build always does. For IR that a user wrote.
     pub verify: bool,
 }
@@ -115,16 +115,13 @@ pub fn compile(
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<u8>> {
     run(Machine::Host, name, options, diagnostics, |unit| {
-        export::export(module, options.debug.then_some(sources), unit, options)?;
-        // Only LLVM knows the types of its instructions, which a program can name.
-        let is_instruction = &mut |kind: &ir::OpKind| matches!(kind, ir::OpKind::Target { .. });
-        let mut bodies = module.symbols().filter_map(|(_, symbol)| symbol.body());
-        unit.verify(options.verify || bodies.any(|body| body.any(ir::Body::ROOT, is_instruction)))?;
-        unit.optimize(options.level, options)?;
-        match options.join.filter(|_| output == Output::Object && split::is_possible(module, options)) {
-            Some(join) => split::emit(unit, name, options, join),
-            None => unit.emit(output),
+        let sources = options.debug.then_some(sources);
+        if output == Output::Object && split::is_possible(module) {
+            return split::Splitter { module, name, sources, options }.compile(unit);
         }
+        export::export(module, sources, unit, options)?;
+        Passes::new(unit, options).run_all();
+        unit.emit(output)
     })
 }
 
@@ -138,10 +135,10 @@ pub fn compile_device(
 ) -> Option<Vec<u8>> {
     run(Machine::Nvptx, name, options, diagnostics, |unit| {
         export::export(module, None, unit, options)?;
-        unit.verify(options.verify)?;
         device::link_libdevice(unit, module, options)?;
         device::internalize(unit, module);
-        unit.optimize(Level::O3, &Options { vectorize_loops: Some(false), ..Options::default() })?;
+        Passes::new(unit, &Options { level: Level::O3, vectorize_loops: Some(false), ..Options::default() })
+            .run_all();
         unit.emit(if output == Output::Llvm { Output::Llvm } else { Output::Assembly })
     })
 }

@@ -4,9 +4,11 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Metadata.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/ModRef.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/X86TargetParser.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
@@ -56,12 +58,10 @@ void pragmacc_set_dso_local(LLVMValueRef global) { unwrap<GlobalValue>(global)->
 
 size_t pragmacc_instruction_count(LLVMValueRef function) { return unwrap<Function>(function)->getInstructionCount(); }
 
-void pragmacc_settle_body(LLVMValueRef handle, bool keep) {
-  Function *function = unwrap<Function>(handle);
-  if (keep)
-    cantFail(function->materialize());
-  else if (!function->isDeclaration())
-    function->deleteBody();
+void pragmacc_delete_body(LLVMValueRef function) { unwrap<Function>(function)->deleteBody(); }
+
+void pragmacc_keep(LLVMModuleRef module, LLVMValueRef *globals, size_t count) {
+  appendToCompilerUsed(*unwrap(module), ArrayRef(unwrap<GlobalValue>(globals, count), count));
 }
 
 uint64_t pragmacc_memory_effects(bool reads) {

@@ -22,8 +22,10 @@ unsafe extern "C" {
     /// Says that the symbol is defined in the same executable or shared library.
     pub fn pragmacc_set_dso_local(global: LLVMValueRef);
     pub fn pragmacc_instruction_count(function: LLVMValueRef) -> usize;
-    /// In a module that is read lazily: reads the function's body, or else leaves only a declaration.
-    pub fn pragmacc_settle_body(function: LLVMValueRef, keep: bool);
+    /// Leaves a declaration with external linkage.
+    pub fn pragmacc_delete_body(function: LLVMValueRef);
+    /// Adds globals to `llvm.compiler.used`.
+    pub fn pragmacc_keep(module: LLVMModuleRef, globals: *mut LLVMValueRef, count: usize);
     /// The value of the `memory` attribute for a function that only reads, or touches nothing.
     pub safe fn pragmacc_memory_effects(reads: bool) -> u64;
     /// A node that equals no other. Its first operand, if it has any, becomes the node itself.

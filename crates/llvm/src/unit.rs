@@ -1,4 +1,4 @@
-//! One LLVM module with its context and target machine: verifying, optimising and emitting it.
+//! One LLVM module with its context and target machine: verifying and emitting it.
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char, c_void};
@@ -8,11 +8,9 @@ use std::sync::Once;
 use llvm_sys::LLVMDiagnosticSeverity as Severity;
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::core::*;
-use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::prelude::*;
 use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
-use llvm_sys::transforms::pass_builder::*;
 use source::{Diagnostic, Span};
 
 use crate::{CodeModel, Level, Options, Output, Result, c_string, error, missing, take_message};
@@ -28,7 +26,7 @@ pub struct Unit {
     pub machine: Machine,
     pub context: LLVMContextRef,
     pub module: LLVMModuleRef,
-    target: LLVMTargetMachineRef,
+    pub target: LLVMTargetMachineRef,
     /// Boxed, since the context holds its address.
     diagnostics: Box<RefCell<Vec<Diagnostic>>>,
 }
@@ -191,34 +189,6 @@ impl Unit {
             error(Span::NONE, format!("LLVM rejects the module: {}", message.trim_end()))
         } else {
             Ok(())
-        }
-    }
-
-    /// Runs LLVM's standard pipeline, with the choices that Clang makes at each level.
-    pub fn optimize(&self, level: Level, options: &Options) -> Result<()> {
-        let pipeline = c_string(&format!("default<{level:?}>"));
-        let thorough = !matches!(level, Level::O0 | Level::O1);
-        let unroll = options.unroll_loops.unwrap_or(thorough).into();
-        // SAFETY: the handles are live, and the error, if any, is consumed once.
-        unsafe {
-            let tuning = LLVMCreatePassBuilderOptions();
-            let vectorize_loops = options.vectorize_loops.unwrap_or(thorough && level != Level::Oz);
-            LLVMPassBuilderOptionsSetLoopVectorization(tuning, vectorize_loops.into());
-            LLVMPassBuilderOptionsSetSLPVectorization(
-                tuning,
-                options.vectorize_blocks.unwrap_or(thorough).into(),
-            );
-            LLVMPassBuilderOptionsSetLoopUnrolling(tuning, unroll);
-            LLVMPassBuilderOptionsSetLoopInterleaving(tuning, unroll);
-            let failure = LLVMRunPasses(self.module, pipeline.as_ptr(), self.target, tuning);
-            LLVMDisposePassBuilderOptions(tuning);
-            if failure.is_null() {
-                return Ok(());
-            }
-            let message = LLVMGetErrorMessage(failure);
-            let text = CStr::from_ptr(message).to_string_lossy().into_owned();
-            LLVMDisposeErrorMessage(message);
-            error(Span::NONE, text)
         }
     }
 

@@ -141,6 +141,8 @@ impl Exporter<'_> {
             ("inlinehint", attributes.inlining == Inlining::Hint),
             ("alwaysinline", attributes.inlining == Inlining::Always),
             ("noinline", never_inline),
+            // A static function may have the name of one in the C library.
+            ("nobuiltin", symbol.link.linkage == ir::Linkage::Internal),
             ("nonlazybind", self.options.no_plt && !self.on_device && function.body.is_none()),
         ];
         let mut list: Vec<_> =

@@ -16,6 +16,7 @@ pub struct Function<'a, 'm> {
     pub body: &'a Body,
     pub builder: LLVMBuilderRef,
     pub may_fuse: bool,
+    vectors: Option<ir::Vectors>,
     /// By `Value`; null until known.
     values: Vec<LLVMValueRef>,
     /// By `Block`; null for one outside the function's region.
@@ -36,6 +37,7 @@ pub fn export<'m>(exporter: &mut Exporter<'m>, id: ir::SymbolId, body: &'m Body)
         variables: variables.unwrap_or_default(),
         builder: exporter.builder,
         may_fuse: exporter.ir[id].function().is_some_and(|function| exporter.may_fuse(function)),
+        vectors: exporter.ir[id].function().and_then(|function| function.attributes.vectors),
         exporter,
         body,
         values: vec![null_mut(); body.values.len()],
@@ -63,6 +65,7 @@ pub fn export<'m>(exporter: &mut Exporter<'m>, id: ir::SymbolId, body: &'m Body)
                 (matches!(op.kind, OpKind::Call { .. }), matches!(op.kind, OpKind::Alloca { .. }));
             in_prologue &= is_slot || (op.span == start && !is_call && !op.kind.is_terminator());
             function.locate((is_call || !(in_prologue || is_slot || op.span.is_none())).then_some(op.span));
+            function.exporter.names_instructions |= matches!(op.kind, OpKind::Target { .. });
             if op.kind.is_terminator() {
                 function.terminator(op)?;
             } else {
@@ -202,7 +205,7 @@ impl Function<'_, '_> {
             match &op.kind {
                 OpKind::Jump { to, hints } => {
                     let jump = LLVMBuildBr(builder, self.edge(to));
-                    self.exporter.metadata.describe_loop(jump, hints);
+                    self.exporter.metadata.describe_loop(jump, hints, self.vectors);
                 }
                 OpKind::Branch { condition, then, otherwise, hints } => {
                     let branch = LLVMBuildCondBr(
@@ -211,7 +214,7 @@ impl Function<'_, '_> {
                         self.edge(then),
                         self.edge(otherwise),
                     );
-                    self.exporter.metadata.describe_loop(branch, hints);
+                    self.exporter.metadata.describe_loop(branch, hints, self.vectors);
                 }
                 OpKind::Switch { value, default, cases } => {
                     let targets: Vec<_> = cases.iter().map(|case| self.edge(&case.to)).collect();

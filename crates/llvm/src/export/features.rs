@@ -18,14 +18,17 @@ const FAMILIES: &[(&str, &str)] = &[
     ("vcvtps2ph", "f16c"),
 ];
 
-pub fn check(module: &ir::Module, base: &Cpu) -> Result<()> {
+pub fn check(module: &ir::Module, base: &Cpu, is_wanted: &dyn Fn(ir::SymbolId) -> bool) -> Result<()> {
     // An attribute that is not valid is reported with its function.
     let cpu = |target: Option<&str>| {
         target.and_then(|it| base.with_attribute(it).ok()).unwrap_or_else(|| base.clone())
     };
     let mut known = HashMap::new();
-    for (_, symbol) in module.symbols() {
-        let (Some(function), Some(body)) = (symbol.function(), symbol.body()) else { continue };
+    for (id, symbol) in module.symbols() {
+        let (Some(function), Some(body)) = (symbol.function(), symbol.body().filter(|_| is_wanted(id)))
+        else {
+            continue;
+        };
         let own = function.attributes.target.as_deref();
         for (_, op) in body.ops_in(Body::ROOT) {
             let Some((what, wanted)) = needs(module, body, &op.kind) else { continue };

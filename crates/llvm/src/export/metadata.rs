@@ -1,11 +1,14 @@
 //! What the optimiser is told beside the instructions: alias types, access groups and loop hints.
 
 use hashbrown::HashMap;
-use ir::{AliasTag, LoopHints};
+use ir::{AliasTag, LoopHints, Vectors};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
 use crate::missing::pragmacc_distinct_node;
+
+/// Of a loop whose count is not known.
+const NO_UNROLLING: &str = "llvm.loop.unroll.runtime.disable";
 
 pub struct Cache {
     context: LLVMContextRef,
@@ -86,13 +89,18 @@ impl Cache {
         }
     }
 
-    pub fn describe_loop(&mut self, back_edge: LLVMValueRef, hints: &LoopHints) {
+    /// A function with `vectors` is one of three versions, so it does without the copies of a loop that gain least.
+    pub fn describe_loop(&mut self, back_edge: LLVMValueRef, hints: &LoopHints, vectors: Option<Vectors>) {
         if *hints == LoopHints::default() {
             return;
         }
         let group = hints.group.map(|group| self.group(group));
         let number = |count: u32| Some(self.integer(32, count.into()));
+        let is_fallback = vectors == Some(Vectors::Plain);
         let properties = [
+            (is_fallback || (vectors.is_some() && !hints.vectorize))
+                .then(|| ("llvm.loop.interleave.count", number(1))),
+            (is_fallback && hints.unroll.is_none()).then_some((NO_UNROLLING, None)),
             hints.progress.then_some(("llvm.loop.mustprogress", None)),
             hints.vectorize.then(|| ("llvm.loop.vectorize.enable", Some(self.integer(1, 1)))),
             hints.width.map(|width| ("llvm.loop.vectorize.width", number(width))),
@@ -107,6 +115,11 @@ impl Cache {
             Some(value) => self.node(&mut [self.text(name), value]),
             None => self.node(&mut [self.text(name)]),
         }));
+        if vectors.is_some() {
+            let done = self.node(&mut [self.text("llvm.loop.isvectorized"), self.integer(32, 1)]);
+            let rolled = self.node(&mut [self.text(NO_UNROLLING)]);
+            operands.push(self.node(&mut [self.text("llvm.loop.vectorize.followup_epilogue"), done, rolled]));
+        }
         self.attach(back_edge, "llvm.loop", self.distinct(&mut operands));
     }
 

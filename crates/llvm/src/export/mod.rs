@@ -45,6 +45,7 @@ struct Exporter<'a> {
     common_attributes: Vec<LLVMAttributeRef>,
     /// The alignment that each dynamic allocation leaves the stack with.
     stack_align: u32,
+    names_instructions: bool,
 }
 
 /// LLVM takes the stack to be aligned for a call's arguments, but aligns it only on entry and for what it
@@ -62,6 +63,17 @@ pub fn export(
     unit: &Unit,
     options: &Options,
 ) -> Result<()> {
+    unit.verify(export_some(ir, sources, unit, options, &|_| true)?)
+}
+
+/// Leaves out the bodies that are not wanted. Gives whether LLVM has to verify the result.
+pub fn export_some(
+    ir: &ir::Module,
+    sources: Option<&source::SourceMap>,
+    unit: &Unit,
+    options: &Options,
+    is_wanted: &dyn Fn(ir::SymbolId) -> bool,
+) -> Result<bool> {
     let mut exporter = Exporter {
         ir,
         options,
@@ -77,14 +89,15 @@ pub fn export(
         debug: sources.map(|sources| debug::Debug::new(ir, sources, unit, options)),
         common_attributes: Vec::new(),
         stack_align: argument_align(ir),
+        names_instructions: false,
     };
     exporter.common_attributes = exporter.attributes_from_options();
     if !exporter.on_device {
-        features::check(ir, &options.cpu)?;
+        features::check(ir, &options.cpu, is_wanted)?;
     }
     let globals = exporter.declare_symbols()?;
     for (id, symbol) in ir.symbols() {
-        if let Some(body) = symbol.body() {
+        if let Some(body) = symbol.body().filter(|_| is_wanted(id)) {
             body::export(&mut exporter, id, body)?;
         }
     }
@@ -93,7 +106,8 @@ pub fn export(
     if let Some(debug) = exporter.debug.take() {
         debug.finish(&globals);
     }
-    Ok(())
+    // Only LLVM knows the types of its instructions, which a program can name.
+    Ok(options.verify || exporter.names_instructions)
 }
 
 impl Drop for Exporter<'_> {

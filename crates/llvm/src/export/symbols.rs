@@ -265,9 +265,9 @@ impl Exporter<'_> {
 
     /// Adds what belongs to the module as a whole.
     pub fn finish_module(&self) {
-        // Nothing calls a declared vector variant until the vectoriser does.
+        // Nothing calls a vector variant until the vectoriser does.
         let used = self.ir.symbols().filter(|(_, symbol)| {
-            if symbol.is_defined() { symbol.link.used } else { symbol.name.starts_with("_ZGV") }
+            (symbol.is_defined() && symbol.link.used) || symbol.name.starts_with("_ZGV")
         });
         self.append_list("llvm.compiler.used", used.map(|(id, _)| self.symbols[id]).collect());
         if self.on_device {

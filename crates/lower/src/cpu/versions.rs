@@ -38,6 +38,7 @@ pub fn add_versions(module: &mut Module, candidates: &[SymbolId]) {
         }
         copier.copy_function();
         *body_of(module, id) = copier.0.b.body;
+        module[id].function_mut().expect("it has a body").attributes.vectors = Some(Vectors::Plain);
     }
 }
 
