@@ -6,7 +6,8 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 BUILD_PACKAGES := gcc g++ libc6-dev binutils llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev
 BENCH_PACKAGES := clang-22 libomp-22-dev time
-TEST_PACKAGES := gdb python3-pip shellcheck mlir-22-tools $(BENCH_PACKAGES)
+ECOSYSTEM_PACKAGES := cmake meson autoconf ccache gfortran libopenblas-openmp-dev openmpi-bin libopenmpi-dev linux-perf
+TEST_PACKAGES := gdb python3-pip shellcheck mlir-22-tools $(ECOSYSTEM_PACKAGES) $(BENCH_PACKAGES)
 
 # NVIDIA's ptxas and libdevice, unless CUDA_HOME names a toolkit.
 CUDA_WHEEL := nvidia-cuda-nvcc-cu12==12.9.86

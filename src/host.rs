@@ -1,6 +1,6 @@
-//! What the driver knows of x86-64 Linux: where its headers are, and how it assembles and links.
+//! What the driver knows of x86-64 Linux: where its headers are, and how its tools are run.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
@@ -12,15 +12,16 @@ pub const TRIPLE: &str = "x86_64-linux-gnu";
 pub const INCLUDE_DIRECTORIES: &[&str] =
     &["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"];
 
-/// Made by `build.rs`. As an archive, it is linked only into programs that use it.
-const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libpragmacc.a"));
-
 /// The system's compiler, which knows where the C library's start files are.
 const TOOL: &str = "cc";
 /// Set while the tool runs, in case the tool is this compiler under another name.
 const INSIDE_TOOL: &str = "PRAGMACC_INSIDE_CC";
 
-fn run(options: &Options, command: &mut Command) -> Result<()> {
+pub fn tool() -> Command {
+    Command::new(TOOL)
+}
+
+pub fn run(options: &Options, command: &mut Command) -> Result<()> {
     if std::env::var_os(INSIDE_TOOL).is_some() {
         return Err(
             format!("'{TOOL}' is pragmacc itself, but must be the system's compiler for linking").into()
@@ -43,12 +44,12 @@ fn run(options: &Options, command: &mut Command) -> Result<()> {
 
 /// Passes on a question such as `-print-search-dirs`.
 pub fn ask(options: &Options, query: &str) -> Result<()> {
-    run(options, Command::new(TOOL).arg(query))
+    run(options, tool().arg(query))
 }
 
 /// Assembles a file that the user wrote, or only preprocesses it if that is the goal.
 pub fn assemble(options: &Options, source: &Path, language: Language, object: &Path) -> Result<()> {
-    let mut command = Command::new(TOOL);
+    let mut command = tool();
     if language == Language::AssemblyWithDirectives {
         let preprocess = &options.preprocess;
         command.args(["-x", "assembler-with-cpp"]);
@@ -83,49 +84,4 @@ pub fn assemble(options: &Options, source: &Path, language: Language, object: &P
     let step = if options.goal <= Goal::Preprocess { "-E" } else { "-c" };
     command.args(&options.assembler_flags).arg(step).arg(source).arg("-o").arg(object);
     files::written_by(object, || run(options, &mut command))
-}
-
-/// `arguments` are the objects, libraries and linker flags in the user's order.
-pub fn link(options: &Options, arguments: &[OsString], scratch: &Path, output: &Path) -> Result<()> {
-    let runtime = scratch.join("libpragmacc.a");
-    files::write(&runtime, RUNTIME)?;
-    let has = |flags: &[&str]| arguments.iter().any(|argument| flags.iter().any(|flag| argument == flag));
-    let mut command = Command::new(TOOL);
-    if options.link_shared {
-        command.arg("-shared");
-        // The runtime's workers outlive `dlclose`, so its code has to as well.
-        command.args(options.is_parallel().then_some("-Wl,-z,nodelete"));
-    } else {
-        command.args((!has(&["-static", "-static-pie", "-no-pie", "-r"])).then_some("-pie"));
-        // This links the start-up code that flushes subnormal numbers to zero.
-        command.args(options.backend.fast_math.then_some("-ffast-math"));
-    }
-    command.arg("-o").arg(output).args(arguments).args((!has(&["-r"])).then_some(runtime));
-    if !has(&["-nostdlib", "-nodefaultlibs", "-r"]) {
-        // Atomic operations on wide objects are calls.
-        command.args(["-Wl,--push-state,--as-needed", "-latomic", "-Wl,--pop-state"]);
-    }
-    // An interruption can make the tool forget a temporary file of its own.
-    command.env("TMPDIR", scratch);
-    files::written_by(output, || run(options, &mut command))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_runtime_exports_its_interface_and_nothing_else() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, RUNTIME).unwrap();
-        let flags = ["--extern-only", "--defined-only", "--format=just-symbols"];
-        let listing = Command::new("nm").args(flags).arg(file.path()).output().unwrap().stdout;
-        let mut exported: Vec<_> = String::from_utf8(listing).unwrap().lines().map(String::from).collect();
-        let mut interface: Vec<_> =
-            abi::ROUTINES.iter().map(|name| format!("{}{name}", abi::PREFIX)).collect();
-        interface.extend(abi::Entry::ALL.iter().map(|entry| entry.symbol().into()));
-        exported.sort();
-        interface.sort();
-        assert_eq!(exported, interface);
-    }
 }

@@ -5,6 +5,7 @@ mod dependencies;
 mod files;
 mod flags;
 mod host;
+mod link;
 mod options;
 mod steps;
 mod unfinished;

@@ -4,14 +4,17 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::options::{Goal, Input, Language, Options};
-use crate::{Failure, Result, compile, dependencies, files, host};
+use crate::{Failure, Result, compile, dependencies, files, host, link};
 
 pub fn run(options: &Options) -> Result<()> {
     if let Some(answer) = &options.answer {
         return files::write("-".as_ref(), answer.as_bytes());
     }
     if let Some(query) = &options.query {
-        return host::ask(options, query);
+        return match link::answer(options, query)? {
+            Some(answer) => files::write("-".as_ref(), (answer + "\n").as_bytes()),
+            None => host::ask(options, query),
+        };
     }
     check_files(options)?;
     if options.verbose {
@@ -149,5 +152,5 @@ fn build_and_link(options: &Options, output: &Path) -> Result<()> {
         });
         Ok(())
     })?;
-    host::link(options, &arguments, scratch.path(), output)
+    link::link(options, &arguments, scratch.path(), output)
 }

@@ -1,7 +1,8 @@
 //! The command line as a build system uses it: several files, several steps, and what is left on disk.
 
-use std::io::Write;
-use std::process::{Command, Output, Stdio};
+mod project;
+
+use project::Project;
 
 const MAIN: &str = "#include <stdio.h>\n#include \"twice.h\"\nint main(void) { printf(\"%d\", twice(N)); }\n";
 const TWICE: &str = "int twice(int x) { return 2 * x; }\n";
@@ -13,65 +14,13 @@ const TEAM: &str = "int twice(int x) {
 }
 ";
 
-struct Project(tempfile::TempDir);
-
-impl Project {
-    fn new() -> Project {
-        let project = Project(tempfile::tempdir().unwrap());
-        for (name, text) in
-            [("main.c", MAIN), ("twice.c", TWICE), ("team.c", TEAM), ("twice.h", "int twice(int);\n")]
-        {
-            project.write(name, text);
-        }
-        project
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Option<String> {
-        std::fs::read(self.0.path().join(name)).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-    }
-
-    fn start(&self, line: &str, input: &str) -> Output {
-        let mut words = line
-            .split(' ')
-            .map(|word| if word == "pragmacc" { env!("CARGO_BIN_EXE_pragmacc") } else { word });
-        let mut command = Command::new(words.next().unwrap());
-        command
-            .args(words)
-            .current_dir(&self.0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-        child.wait_with_output().unwrap()
-    }
-
-    /// Gives the standard output of a command that must succeed without a word.
-    fn run(&self, line: &str) -> String {
-        let output = self.start(line, "");
-        assert!(
-            output.status.success() && output.stderr.is_empty(),
-            "{line}: {}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    /// Gives the standard error of a command that must fail.
-    fn fail(&self, line: &str) -> String {
-        let output = self.start(line, "");
-        assert_eq!(output.status.code(), Some(1), "{line}");
-        String::from_utf8(output.stderr).unwrap()
-    }
+fn sources() -> Project {
+    Project::with(&[("main.c", MAIN), ("twice.c", TWICE), ("team.c", TEAM), ("twice.h", "int twice(int);\n")])
 }
 
 #[test]
 fn every_intermediate_file_is_an_input_too() {
-    let project = Project::new();
+    let project = sources();
     for (flag, file) in [("-E", "t.i"), ("--emit=ir", "t.pir"), ("-S", "t.s"), ("-c", "t.o")] {
         project.run(&format!("pragmacc -O1 -fopenmp {flag} team.c -o {file}"));
         project.run(&format!("pragmacc -fopenmp -DN=21 main.c {file}"));
@@ -81,11 +30,11 @@ fn every_intermediate_file_is_an_input_too() {
 
 #[test]
 fn libraries_carry_parallel_code_without_a_flag_at_the_link() {
-    let project = Project::new();
+    let project = sources();
     project.run("pragmacc -c -fopenmp -fPIC -DN=4 main.c team.c");
     project.run("ar rc libstatic.a team.o");
     project.run("pragmacc -shared team.o -o libshared.so");
-    for libraries in ["-lstatic", "-lstatic -static", "-lshared -Wl,-rpath,$ORIGIN"] {
+    for libraries in ["-lstatic", "-lstatic -static", "-lshared '-Wl,-rpath,$ORIGIN'"] {
         project.run(&format!("pragmacc main.o -L . {libraries} -o main"));
         assert_eq!(project.run("./main"), "8", "{libraries}");
     }
@@ -93,7 +42,7 @@ fn libraries_carry_parallel_code_without_a_flag_at_the_link() {
 
 #[test]
 fn a_serial_program_gets_no_runtime() {
-    let project = Project::new();
+    let project = sources();
     project.write("flags", "-D 'N=(1 + 2)'\r\n@more");
     project.write("more", "main.c twice.c");
     project.run("pragmacc @flags");
@@ -103,13 +52,13 @@ fn a_serial_program_gets_no_runtime() {
 
 #[test]
 fn standard_input_and_output() {
-    let output = Project::new().start("pragmacc -E -P -march=haswell -fopenmp -", "__AVX2__ _OPENMP\n");
+    let output = sources().start("pragmacc -E -P -march=haswell -fopenmp -", "__AVX2__ _OPENMP\n");
     assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), "1 202411");
 }
 
 #[test]
 fn dependency_rules() {
-    let project = Project::new();
+    let project = sources();
     assert_eq!(project.run("pragmacc -MM main.c"), "main.o: main.c \\\n twice.h\n");
     project.run("pragmacc -c -DN=1 -MD -MP main.c -o out.o");
     let rule = project.read("out.d").unwrap();
@@ -121,7 +70,7 @@ fn dependency_rules() {
 
 #[test]
 fn a_failure_reports_every_file_and_leaves_no_output() {
-    let project = Project::new();
+    let project = sources();
     project.write("bad.c", "int f(void) { return missing; }\n");
     for line in ["pragmacc -c bad.c -o out", "pragmacc bad.c twice.c -o out", "pragmacc -DN=1 main.c -o out"]
     {
@@ -135,7 +84,7 @@ fn a_failure_reports_every_file_and_leaves_no_output() {
 
 #[test]
 fn a_slip_of_the_hand_costs_no_source_file() {
-    let project = Project::new();
+    let project = sources();
     assert!(project.fail("pragmacc -c twice.c -o ./twice.c").contains("overwrite"));
     assert!(project.fail("pragmacc -o twice.c").contains("no input files"));
     project.fail("pragmacc -o twice.c main.c");
@@ -144,7 +93,7 @@ fn a_slip_of_the_hand_costs_no_source_file() {
 
 #[test]
 fn the_flags_of_distributions_are_taken() {
-    let project = Project::new();
+    let project = sources();
     let hardening = "-g -O2 -fstack-protector-strong -fstack-clash-protection -fcf-protection -fno-plt -fexceptions \
                      -flto=auto -ffat-lto-objects -Wformat -Werror=format-security -Wp,-D_FORTIFY_SOURCE=3 \
                      -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer --param ssp-buffer-size=4 -Wl,-z,relro";
@@ -162,7 +111,7 @@ fn the_flags_of_distributions_are_taken() {
 
 #[test]
 fn the_questions_of_build_systems_are_answered() {
-    let project = Project::new();
+    let project = sources();
     assert_eq!(project.run("pragmacc -dumpversion"), "12\n");
     assert_eq!(project.run("pragmacc -print-file-name=libc.so"), project.run("cc -print-file-name=libc.so"));
     assert!(project.start("pragmacc -Wl,--version", "").stdout.starts_with(b"GNU"));
@@ -177,7 +126,7 @@ fn the_questions_of_build_systems_are_answered() {
 
 #[test]
 fn a_file_that_is_split_over_threads_keeps_its_names_private_and_its_bytes() {
-    let (project, count) = (Project::new(), 3000);
+    let (project, count) = (sources(), 3000);
     let mut text = String::from("static _Thread_local int calls; static int start;\n");
     text += "__attribute__((constructor)) static void begin(void) { start = 5; }\n";
     text += "static int step0(int x) { return x + start; }\n";

@@ -72,6 +72,63 @@ fn regions_show_calls_and_imbalance() {
     assert!(names(&trace, "X", "/name").contains(&"region q\"uo\\te.c:20"));
 }
 
+const INSIDE: &str = "#include <unistd.h>
+int count, next;
+int fibonacci(int n) {
+  int a, b;
+  if (n < 2) return n;
+#pragma omp task shared(a)
+  a = fibonacci(n - 1);
+  b = fibonacci(n - 2);
+#pragma omp taskwait
+  return a + b;
+}
+int main(void) {
+#pragma omp parallel num_threads(2)
+  for (int step = 0; step < 3; step++) {
+#pragma omp for
+    for (int i = 0; i < 2; i++) if (i) usleep(30000);
+#pragma omp sections
+    { next = 0; }
+#pragma omp single nowait
+    if (fibonacci(15) != 610) _exit(1);
+#pragma omp masked
+#pragma omp taskloop num_tasks(4)
+    for (int i = 0; i < 4; i++) usleep(1000);
+#pragma omp critical
+    count++;
+#pragma omp barrier
+#pragma omp for ordered schedule(dynamic)
+    for (int i = 0; i < 5; i++)
+#pragma omp ordered
+      next++;
+#pragma omp taskgroup
+    ;
+  }
+  return count != 6 || next != 5;
+}
+";
+
+#[test]
+fn every_construct_in_a_region_has_a_row() {
+    for level in ["-O0", "-O2"] {
+        let (table, trace) = profile(INSIDE, &["-fopenmp", level], "trace.json");
+        let rows = "6 2958 task, 9 2958 taskwait, 13 1 region, 15 3 loop, 17 3 sections, 19 3 single, 21 3 masked, \
+                    22 3 taskloop, 24 6 critical, 26 3 barrier, 27 3 loop, 29 15 ordered, 31 6 taskgroup";
+        for expected in rows.split(", ") {
+            let (line, expected) = expected.split_once(' ').unwrap();
+            let [calls, _, _, _, kind] = row(&table, &format!("a.c:{line}"));
+            assert_eq!(format!("{calls} {kind}"), expected, "{table}");
+        }
+        assert_eq!(table.lines().count(), 2 + rows.split(", ").count(), "{table}");
+        assert!(
+            (25..=50).contains(&row(&table, "a.c:15")[1].trim_end_matches('%').parse().unwrap()),
+            "{table}"
+        );
+        assert!(names(&trace.unwrap(), "X", "/name").contains(&"task a.c:22"));
+    }
+}
+
 #[test]
 fn devices_show_bytes_and_repeated_copies() {
     let (table, trace) = profile(DEVICE, &["-fopenacc", "--offload=sim"], "trace.json");

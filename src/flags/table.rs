@@ -251,6 +251,8 @@ pub const FLAGS: &[Flag] = &[
     flag("-Xlinker -z -T -u", "", LinkerValue),
     flag("-static", "\tLink without shared libraries", Linker),
     flag("-shared", "\tLink a shared library", Plain(|o| o.link_shared = true)),
+    flag("--print-link-flags", "\tPrint what g++ or gfortran needs to link our objects; also with -shared",
+        Plain(|o| o.query = Some("-print-link-flags".into()))),
     flag("-pthread", "", Plain(|o| {
         o.preprocess.target_macros.push("_REENTRANT".into());
         o.pass_to_linker("-pthread")

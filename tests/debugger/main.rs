@@ -63,6 +63,28 @@ fn regions_keep_the_names_of_shared_and_private_variables() {
 }
 
 #[test]
+fn a_worker_shows_its_variables_and_backtraces_cross_the_runtime() {
+    debug("threads.c", "-g -fopenmp");
+}
+
+#[test]
+fn perf_and_backtraces_name_a_region_by_function_and_line() {
+    let scratch = tempfile::tempdir().unwrap();
+    compile("names.c", "-O2 -fopenmp -no-pie", &scratch.path().join("program"));
+    let run = |line: &str| {
+        let output = Command::new("sh").args(["-ec", line]).current_dir(&scratch).output().unwrap();
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let callers = run("./program | addr2line -fe program");
+    let places = ["main.task.20", "main.parallel.18", "\nmain\n"].map(|name| callers.find(name));
+    assert!(places.is_sorted() && places[0].is_some(), "{callers}");
+    let report =
+        run("perf record -qN -e cpu-clock:u ./program >/dev/null; perf report -q --stdio --sort symbol");
+    assert!(report.lines().next().unwrap().contains("main.parallel.15"), "{report}");
+}
+
+#[test]
 fn describing_a_program_does_not_change_its_code() {
     let scratch = tempfile::tempdir().unwrap();
     let (object, code) = (scratch.path().join("a.o"), scratch.path().join("text"));

@@ -23,7 +23,9 @@ fn sources(directory: &Path) -> Vec<PathBuf> {
 }
 
 fn main() {
-    let paths = [sources("tests".as_ref()), sources("examples".as_ref())].concat();
+    let mut paths = [sources("tests".as_ref()), sources("examples".as_ref())].concat();
+    // These need `mpicc` and `mpirun`, and `tests/ecosystem` runs them.
+    paths.retain(|path| !path.starts_with("examples/mpi"));
     let trials = paths.into_iter().map(|path| {
         let name = path.strip_prefix("tests").unwrap_or(&path).display().to_string();
         Trial::test(name, move || Ok(run::check(&Case::read(path)?)?))

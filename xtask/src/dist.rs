@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use crate::tools::{compiler, output_of, root, target_directory};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+const RUNTIME: &str = "libpragmacc.so.1";
 const SUMMARY: &str = "C compiler for OpenMP and OpenACC";
 
 pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
@@ -18,6 +19,7 @@ pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
     let (prefix, name) = (package.join("usr"), format!("pragmacc-{VERSION}-x86_64-linux"));
     install(Path::new(&compiler), &prefix)?;
     write(&package.join("DEBIAN/control"), control(&prefix.join("bin/pragmacc"), scratch.path())?)?;
+    write(&package.join("DEBIAN/triggers"), "activate-noawait ldconfig\n")?;
     // The packages must not inherit the builder's umask.
     output_of(Command::new("chmod").args(["-R", "u=rwX,go=rX,g-s"]).arg(&package))?;
 
@@ -53,6 +55,11 @@ fn install(compiler: &Path, prefix: &Path) -> Result<()> {
     fs::set_permissions(&program, Permissions::from_mode(0o755))?;
     write(&manual, man_page(&output_of(Command::new(compiler).arg("--help"))?))?;
     output_of(Command::new("gzip").arg("-9n").arg(manual))?;
+    let data = tempfile::tempdir()?;
+    let runtime = output_of(
+        Command::new(compiler).arg(format!("-print-file-name={RUNTIME}")).env("XDG_DATA_HOME", data.path()),
+    )?;
+    write(&prefix.join("lib").join(RUNTIME), fs::read(runtime.trim())?)?;
     let documents = prefix.join("share/doc/pragmacc");
     write(&documents.join("copyright"), fs::read(root().join("LICENSE"))?)?;
     output_of(
@@ -107,6 +114,9 @@ an NVIDIA GPU. The system's \fBcc\fR does the final link.
 {options}.SH ENVIRONMENT
 Compiled programs read the \fBOMP_\fR and \fBACC_\fR variables, such as \fBOMP_NUM_THREADS\fR. With
 \fBPRAGMACC_PROFILE\fR=1 they print each directive's time and transfers at exit.
+.SH FILES
+A shared library with directives needs \fI{RUNTIME}\fR, which the compiler puts beside it and in
+\fI~/.local/share/pragmacc\fR.
 .SH SEE ALSO
 \fBgcc\fR(1), and the pages in \fIshare/doc/pragmacc\fR under the installation's prefix.
 "

@@ -69,21 +69,25 @@ entries! {
     /// A barrier that returns, on every thread, the one `data` that was not null. Another barrier
     /// always comes before the next broadcast.
     Broadcast = broadcast(context: Ptr, data: Ptr) -> Ptr;
-    /// Takes a [`crate::CriticalLock`].
+    /// Takes a [`crate::CriticalLock`], or null if the construct has no name.
     CriticalEnter = critical_enter(context: Ptr, lock: Ptr);
     CriticalLeave = critical_leave(context: Ptr, lock: Ptr);
 
     /// Creates a task. It runs either on `arguments` during the call or later on a copy of them.
     Task = task(
         context: Ptr, body: Ptr, arguments: Ptr, size: I64, align: I64, flags: I32,
-        dependences: Ptr, dependence_count: I32
+        dependences: Ptr, dependence_count: I32, site: Ptr
     );
     /// Ends a task that ran as a plain call and gained a record. See [`crate::Context`].
     TaskRetire = task_retire(context: Ptr);
-    Taskwait = taskwait(context: Ptr);
+    Taskwait = taskwait(context: Ptr, site: Ptr);
     Taskyield = taskyield(context: Ptr);
     TaskgroupEnter = taskgroup_enter(context: Ptr);
     TaskgroupLeave = taskgroup_leave(context: Ptr);
+
+    /// The calling thread starts a [`crate::Timed`] construct.
+    ProfileEnter = profile_enter(site: Ptr, construct: I32);
+    ProfileLeave = profile_leave(site: Ptr);
 
     /// Heap storage for a private copy, aligned to 64. Running out of memory stops the program.
     Allocate = allocate(size: I64) -> Ptr;

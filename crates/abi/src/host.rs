@@ -32,6 +32,8 @@ pub struct Context {
     pub record_depth: u32,
     /// Zero while new tasks should be deferred. Any thread of the team may write it.
     pub inline_limit: AtomicU32,
+    /// Constant. If it is 0, [`crate::Entry::ProfileEnter`] and its end may be left out.
+    pub is_profiled: u32,
 }
 
 /// An outlined region or task. A region only reads its arguments; a task owns them.
@@ -126,4 +128,18 @@ pub mod cancel {
     /// A loop or `sections`.
     pub const WORK: u32 = 1;
     pub const TASKGROUP: u32 = 2;
+}
+
+/// The constructs that [`crate::Entry::ProfileEnter`] times.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub enum Timed {
+    Loop,
+    Sections,
+    Single,
+    Masked,
+    Critical,
+    Ordered,
+    Barrier,
+    Taskgroup,
 }

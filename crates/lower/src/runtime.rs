@@ -22,7 +22,9 @@ pub fn call(b: &mut Builder, module: &mut Module, entry: Entry, arguments: &[Val
         signature.results[0].noalias = true;
     }
     let signature = module.signature(signature);
-    let function = module.declare(entry.symbol(), signature, Default::default());
+    let cold = matches!(entry, Entry::ProfileEnter | Entry::ProfileLeave);
+    let function =
+        module.declare(entry.symbol(), signature, ir::FunctionAttributes { cold, ..Default::default() });
     b.call(function, signature, arguments, &results).results().collect()
 }
 

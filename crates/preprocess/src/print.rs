@@ -43,7 +43,9 @@ impl<'a> Printer<'a> {
 
     fn marker(&mut self) {
         let _ = write!(self.out, "# {} ", self.line);
-        self.out.extend(quote(self.file.as_bytes()));
+        // ccache reads every file that a marker names, unless the whole name is in angle brackets.
+        let built_in = self.file.strip_prefix("<built-in>/").map(|name| format!("<built-in/{name}>"));
+        self.out.extend(quote(built_in.as_deref().unwrap_or(self.file).as_bytes()));
         self.out.extend(if self.is_system { &b" 3\n"[..] } else { b"\n" });
     }
 

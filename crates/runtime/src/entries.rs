@@ -2,6 +2,7 @@
 
 use std::alloc::Layout;
 use std::ffi::c_void;
+use std::sync::atomic::AtomicU32;
 
 use abi::{Chunk, Context, Site};
 
@@ -23,6 +24,9 @@ impl ContextRef {
         ContextRef(unsafe { &*context.cast() })
     }
 }
+
+/// One lock for the whole process, whichever library or compiler a construct comes from.
+pub(crate) static UNNAMED_CRITICAL: abi::CriticalLock = abi::CriticalLock([const { AtomicU32::new(0) }; 16]);
 
 pub(crate) unsafe fn slice<'a, T>(items: *const T, count: i32) -> &'a [T] {
     // SAFETY: the caller passes `count` items; the pointer may be null only without any.
@@ -114,29 +118,29 @@ export! {
         std::ptr::with_exposed_provenance_mut(profile::waiting(|| context.0.broadcast(data.expose_provenance())))
     }
 
-    fn critical_enter(context: ContextRef, lock: &abi::CriticalLock) {
-        Lock::on(&lock.0[0]).acquire();
+    fn critical_enter(context: ContextRef, lock: Option<&abi::CriticalLock>) {
+        Lock::on(&lock.unwrap_or(&UNNAMED_CRITICAL).0[0]).acquire();
         context.0.lock_taken();
     }
 
-    fn critical_leave(context: ContextRef, lock: &abi::CriticalLock) {
-        Lock::on(&lock.0[0]).release();
+    fn critical_leave(context: ContextRef, lock: Option<&abi::CriticalLock>) {
+        Lock::on(&lock.unwrap_or(&UNNAMED_CRITICAL).0[0]).release();
         context.0.lock_released();
     }
 
     #[allow(clippy::too_many_arguments)]
     @unsafe fn task(
         context: ContextRef, body: abi::Body, arguments: *mut u8, size: usize, align: usize, flags: u32,
-        dependences: *const abi::Dependence, dependence_count: i32,
+        dependences: *const abi::Dependence, dependence_count: i32, site: Option<&'static Site>,
     ) {
-        profile::task();
         let Ok(layout) = Layout::from_size_align(size, align.max(1)) else {
             fatal("a task's private variables are too large")
         };
         // SAFETY: the entry's contract.
         unsafe {
             let dependences = slice(dependences, dependence_count);
-            context.0.create_task(Request { body, arguments, layout, flags, dependences });
+            let request = Request { body, arguments, layout, flags, dependences };
+            if profile::is_on() { profile::task(context.0, site, request) } else { context.0.create_task(request) }
         }
     }
 
@@ -144,8 +148,8 @@ export! {
         context.0.retire_task();
     }
 
-    fn taskwait(context: ContextRef) {
-        context.0.taskwait();
+    fn taskwait(context: ContextRef, site: Option<&'static Site>) {
+        profile::construct(site, Activity::Taskwait, || context.0.taskwait());
     }
 
     fn taskyield(context: ContextRef) {
@@ -158,6 +162,18 @@ export! {
 
     fn taskgroup_leave(context: ContextRef) {
         context.0.leave_taskgroup();
+    }
+
+    fn profile_enter(site: Option<&'static Site>, construct: abi::Timed) {
+        if profile::is_on() {
+            profile::enter(site, construct.into());
+        }
+    }
+
+    fn profile_leave(site: Option<&'static Site>) {
+        if profile::is_on() {
+            profile::leave(site);
+        }
     }
 
     fn allocate(size: usize) -> *mut c_void {

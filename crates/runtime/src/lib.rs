@@ -1,8 +1,9 @@
 //! The library behind every compiled OpenMP and OpenACC program: teams, loops, tasks and devices.
 //!
-//! [`entries`] implements `abi::Entry` and [`routines`] implements `abi::ROUTINES`; both are thin layers
-//! over the other modules. The runtime knows nothing of the compiler. It starts no thread, reads no
-//! variable and loads no driver before the program needs one, and no panic crosses into C.
+//! [`entries`] implements `abi::Entry` and [`routines`] implements `abi::ROUTINES`. They and `gomp`, which
+//! serves code from GCC, are thin layers over the other modules. The runtime knows nothing of the compiler.
+//! It starts no thread, reads no variable and loads no driver before the program needs one, and no panic
+//! crosses into C.
 #![allow(unsafe_code)]
 // What callers must guarantee is stated once, in `abi` and in the specifications.
 #![allow(clippy::missing_safety_doc)]
@@ -21,6 +22,7 @@ mod allocator;
 mod device;
 mod display;
 pub mod entries;
+mod gomp;
 mod groupprivate;
 mod lock;
 mod loops;

@@ -134,6 +134,7 @@ fn read() -> Settings {
             warn(format_args!("{name} has no effect, because there is no interface for tools"));
         }
     }
+    crate::gomp::undo_binding();
     let cpus = std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
     let threads =
         variable("OMP_NUM_THREADS", POSITIVES, |text| list(text, count)).unwrap_or_else(|| vec![cpus]);

@@ -5,6 +5,7 @@ mod forecast;
 mod image;
 mod launch;
 mod outline;
+mod profile;
 mod reduce;
 mod runtime;
 mod schedule;
@@ -43,6 +44,7 @@ pub fn lower(module: &mut Module, sources: &SourceMap, device: &DeviceCode, has_
             vectorizable: HashSet::new(),
             alias_tags: HashMap::new(),
             redundant_barriers: HashSet::new(),
+            marks: profile::Marks::default(),
         };
         cpu.find_vectorizable_loops(Body::ROOT, false);
         cpu.copy_function();
@@ -111,6 +113,7 @@ struct Cpu<'s, 'm> {
     vectorizable: HashSet<OpId>,
     alias_tags: HashMap<Value, AliasTag>,
     redundant_barriers: HashSet<OpId>,
+    marks: profile::Marks,
 }
 
 impl<'s> Lowering<'s> for Cpu<'s, '_> {
@@ -118,7 +121,13 @@ impl<'s> Lowering<'s> for Cpu<'s, '_> {
         &mut self.frame.rewriter
     }
 
-    fn lower(&mut self, op: OpId, mut kind: OpKind) {
+    fn lower(&mut self, op: OpId, kind: OpKind) {
+        self.with_marks(op, kind, Self::lower_op);
+    }
+}
+
+impl Cpu<'_, '_> {
+    fn lower_op(&mut self, op: OpId, mut kind: OpKind) {
         self.frame.is_parallel |= matches!(kind, OpKind::Loop { .. });
         let result = match kind {
             OpKind::Launch { launch, body } => return self.launch(op, &launch, body),
@@ -181,7 +190,11 @@ impl<'s> Cpu<'s, '_> {
     }
 
     fn critical_lock(&mut self, name: &str) -> Value {
-        let name = format!("{}critical.{name}", abi::PREFIX);
+        if name.is_empty() {
+            return self.b().zero(Type::PTR);
+        }
+        // GCC's code has the lock under this name too.
+        let name = format!(".gomp_critical_user_{name}");
         let lock = self.module.lookup(&name).unwrap_or_else(|| {
             let (size, align) =
                 (size_of::<abi::CriticalLock>() as u64, align_of::<abi::CriticalLock>() as u32);

@@ -66,20 +66,20 @@ impl Cpu<'_, '_> {
         self.store_field(deeper, context, TASK_DEPTH);
         let signature = self.module.signature(ir::Signature::direct(&[Type::PTR; 2], &[]));
         self.b().call(outlined.function, signature, &[context, block], &[]);
-        self.if_task_has_record(context, deeper, Entry::TaskRetire);
+        self.if_task_has_record(context, deeper, Entry::TaskRetire, &[]);
         self.store_field(depth, context, TASK_DEPTH);
     }
 
-    fn if_task_has_record(&mut self, context: Value, depth: Value, entry: Entry) {
+    fn if_task_has_record(&mut self, context: Value, depth: Value, entry: Entry, rest: &[Value]) {
         let record_depth = self.load_field(Type::I32, context, offset_of!(abi::Context, record_depth));
         let has_record = self.b().compare(Predicate::Eq, record_depth, depth);
         let after = self.b().when(has_record);
-        self.call(entry, &[context]);
+        self.call(entry, &[&[context], rest].concat());
         self.b().start(after);
     }
 
     fn submit(&mut self, outlined: &Outlined) {
-        let task = outlined.task;
+        let (task, site) = (outlined.task, self.site());
         let fields = |each: &ir::Dependence| {
             let kind = self.b().i32(match each.kind {
                 DependenceKind::In => dependence::IN,
@@ -105,13 +105,15 @@ impl Cpu<'_, '_> {
         let (size, align) = (b.i64(outlined.arguments.size), b.i64(outlined.align.into()));
         let (flags, count) =
             (b.binary(BinaryOp::Or, undeferred, is_final), b.i32(task.dependences.len() as u32));
-        let arguments = [b.address_of(outlined.function), block, size, align, flags, dependences, count];
+        let arguments =
+            [b.address_of(outlined.function), block, size, align, flags, dependences, count, site];
         self.call_in_context(Entry::Task, &arguments);
     }
 
     pub(super) fn taskwait(&mut self) {
         let context = self.context();
         let depth = self.load_field(Type::I32, context, TASK_DEPTH);
-        self.if_task_has_record(context, depth, Entry::Taskwait);
+        let site = self.site();
+        self.if_task_has_record(context, depth, Entry::Taskwait, &[site]);
     }
 }

@@ -167,13 +167,15 @@ pub struct Variable {
 
 static IMAGES: Mutex<Vec<&'static abi::Image>> = Mutex::new(Vec::new());
 static VARIABLES: Mutex<Vec<Variable>> = Mutex::new(Vec::new());
-/// The flags of all images, with `HAS_IMAGE`.
+/// The flags of all images.
 static IMAGE_FLAGS: AtomicU32 = AtomicU32::new(0);
-const HAS_IMAGE: u32 = 1 << 31;
+/// Only registering an image names [`discover`], so a program without one links neither back end.
+static DISCOVER: OnceLock<fn() -> Result<Vec<Device>>> = OnceLock::new();
 
 pub fn register_image(image: &'static abi::Image) {
     lock(&IMAGES).push(image);
-    IMAGE_FLAGS.fetch_or(image.flags | HAS_IMAGE, Relaxed);
+    IMAGE_FLAGS.fetch_or(image.flags, Relaxed);
+    DISCOVER.get_or_init(|| discover);
 }
 
 pub fn register_variable(start: usize, size: usize, initial: &[u8]) {
@@ -184,22 +186,20 @@ fn images() -> Vec<&'static abi::Image> {
     lock(&IMAGES).clone()
 }
 
+fn discover() -> Result<Vec<Device>> {
+    if IMAGE_FLAGS.load(Relaxed) & abi::image::SIMULATED == 0 {
+        return Ok(cuda::discover()?.into_iter().map(Device::new).collect());
+    }
+    let parse = |text: &str| text.parse().ok().filter(|count| (1..=64).contains(count));
+    let count = variable("PRAGMACC_SIM_DEVICES", "a number from 1 to 64", parse).unwrap_or(1);
+    Ok((0..count).map(|number| Device::new(sim::Simulator::new(number))).collect())
+}
+
 /// The GPUs, or why there is none.
 pub fn gpus() -> std::result::Result<&'static [Device], &'static str> {
     static GPUS: OnceLock<Result<Vec<Device>>> = OnceLock::new();
-    let flags = IMAGE_FLAGS.load(Relaxed);
-    if flags == 0 {
-        return Err("the program was compiled without --offload");
-    }
-    let gpus = GPUS.get_or_init(|| match flags & abi::image::SIMULATED {
-        0 => Ok(cuda::discover()?.into_iter().map(Device::new).collect()),
-        _ => {
-            let parse = |text: &str| text.parse().ok().filter(|count| (1..=64).contains(count));
-            let count = variable("PRAGMACC_SIM_DEVICES", "a number from 1 to 64", parse).unwrap_or(1);
-            Ok((0..count).map(|number| Device::new(sim::Simulator::new(number))).collect())
-        }
-    });
-    gpus.as_deref().map_err(String::as_str)
+    let discover = DISCOVER.get().ok_or("the program was compiled without --offload")?;
+    GPUS.get_or_init(discover).as_deref().map_err(String::as_str)
 }
 
 pub fn openmp_device_count() -> usize {

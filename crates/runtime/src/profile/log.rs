@@ -6,6 +6,8 @@ use std::ffi::CStr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use abi::Timed;
+
 use super::Origin;
 
 /// A thread's trace ends after this many events. The table stays exact.
@@ -13,22 +15,63 @@ const EVENT_LIMIT: usize = 500_000;
 /// How many distinct pieces of data a directive's copies are counted for.
 const COPY_LIMIT: usize = 256;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Activity {
-    Region,
-    Kernel,
-    Enter,
-    Exit,
-    Update,
+macro_rules! activities {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// Of the activities on one source line, the first here gives the line's kind.
+        #[derive(Clone, Copy, PartialEq, PartialOrd)]
+        pub enum Activity {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Activity {
+            pub const ALL: &[Activity] = &[$(Activity::$variant),*];
+            pub const NAMES: &[&str] = &[$($name),*];
+        }
+    };
+}
+
+activities! {
+    Kernel = "kernel",
+    Region = "region",
+    Enter = "enter data",
+    Exit = "exit data",
+    Update = "update",
     /// A directive's transfers, in their turn on a queue.
-    Transfer,
+    Transfer = "transfer",
+    Loop = "loop",
+    Sections = "sections",
+    Single = "single",
+    Masked = "masked",
+    Taskgroup = "taskgroup",
+    Task = "task",
+    Taskwait = "taskwait",
+    Critical = "critical",
+    Ordered = "ordered",
+    Barrier = "barrier",
     /// One thread's stretch of a region.
-    Work,
+    Work = "work",
 }
 
 impl Activity {
-    pub const NAMES: [&str; 7] =
-        ["region", "kernel", "enter data", "exit data", "update", "transfer", "work"];
+    /// Whether every thread of a team takes part in one call.
+    pub fn is_collective(self) -> bool {
+        matches!(self, Activity::Loop | Activity::Sections | Activity::Barrier)
+    }
+}
+
+impl From<Timed> for Activity {
+    fn from(construct: Timed) -> Activity {
+        match construct {
+            Timed::Loop => Activity::Loop,
+            Timed::Sections => Activity::Sections,
+            Timed::Single => Activity::Single,
+            Timed::Masked => Activity::Masked,
+            Timed::Critical => Activity::Critical,
+            Timed::Ordered => Activity::Ordered,
+            Timed::Barrier => Activity::Barrier,
+            Timed::Taskgroup => Activity::Taskgroup,
+        }
+    }
 }
 
 /// The totals of one directive.
@@ -49,7 +92,11 @@ pub struct Row {
 
 impl Row {
     pub fn place(&self) -> String {
-        if self.line == 0 { "(routines)".into() } else { format!("{}:{}", self.file, self.line) }
+        match self.line {
+            0 if self.calls[Activity::Work as usize] > 0 => "(code from GCC)".into(),
+            0 => "(routines)".into(),
+            line => format!("{}:{line}", self.file),
+        }
     }
 
     pub fn count_copy(&mut self, key: (usize, usize, u32), name: &CStr) {
@@ -114,9 +161,18 @@ impl Log {
 
     /// Records an activity that ends now.
     pub fn add(&mut self, origin: Origin, activity: Activity, start: Instant) {
-        let (time, row) = (start.elapsed(), self.row(origin));
-        row.calls[activity as usize] += 1;
+        let time = start.elapsed();
+        self.count(origin, activity, 1, time);
+        self.trace(origin, activity, start, time);
+    }
+
+    pub fn count(&mut self, origin: Origin, activity: Activity, calls: u64, time: Duration) {
+        let row = self.row(origin);
+        row.calls[activity as usize] += calls;
         row.time[activity as usize] += time;
+    }
+
+    pub fn trace(&mut self, origin: Origin, activity: Activity, start: Instant, time: Duration) {
         if super::session().is_some_and(|session| session.trace.is_some()) {
             self.is_cut_short = self.events.len() == EVENT_LIMIT;
             if !self.is_cut_short {

@@ -6,6 +6,7 @@
 //! A thread's work in a region is logged in stretches, each just before the thread waits for its team. So
 //! all work is in the logs by the time the region is joined, even where a reduction carries the join.
 
+mod constructs;
 mod log;
 mod table;
 mod trace;
@@ -21,11 +22,14 @@ use std::time::Instant;
 
 use abi::{Context, Map, Site, map};
 
+pub use constructs::{enter, leave, task};
 pub use log::Activity;
 
 struct Session {
     start: Instant,
     trace: Option<PathBuf>,
+    /// Of a process that MPI or Slurm has started.
+    rank: Option<u32>,
 }
 
 static SESSION: OnceLock<Option<Session>> = OnceLock::new();
@@ -67,9 +71,12 @@ fn session() -> Option<&'static Session> {
             libc::pthread_atfork(None, None, Some(in_child));
             libc::atexit(at_exit);
         }
+        let launchers = ["OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"];
+        let rank = launchers.into_iter().find_map(|name| std::env::var(name).ok()?.parse::<u32>().ok());
+        let path = rank.map_or(value.clone(), |rank| value.with_extension(format!("{rank}.json")));
         // The program may change its directory before it ends.
-        let trace = is_trace.then(|| std::path::absolute(&value).unwrap_or(value));
-        Some(Session { start: Instant::now(), trace })
+        let trace = is_trace.then(|| std::path::absolute(&path).unwrap_or(path));
+        Some(Session { start: Instant::now(), trace, rank })
     };
     SESSION.get_or_init(start).as_ref()
 }
@@ -79,7 +86,8 @@ extern "C" fn at_exit() {
     let logs = log::take_all();
     // SAFETY: what the program has printed goes before the table.
     unsafe { libc::fflush(std::ptr::null_mut()) };
-    let _ = std::io::stderr().write_all(table::render(&logs, session.start.elapsed()).as_bytes());
+    let _ =
+        std::io::stderr().write_all(table::render(&logs, session.start.elapsed(), session.rank).as_bytes());
     if let Some(path) = &session.trace
         && let Err(error) = trace::write(path, &logs, session.start)
     {
@@ -98,6 +106,19 @@ pub fn timed<T>(origin: Origin, activity: Activity, action: impl FnOnce() -> T) 
     log::own().add(origin, activity, start);
     ACTING.set(outer);
     result
+}
+
+/// Runs `action` as a construct inside a region.
+#[inline]
+pub fn construct(origin: Origin, activity: Activity, action: impl FnOnce()) {
+    let is_on = is_on();
+    if is_on {
+        enter(origin, activity);
+    }
+    action();
+    if is_on {
+        leave(origin);
+    }
 }
 
 /// Runs `wait`, in which the thread waits for the rest of its team.
@@ -142,22 +163,16 @@ pub fn region(
     let line = |origin: Origin| origin.map(|site| (site.file, site.line));
     match WORKING.get() {
         // A compound directive forks its teams and then their threads, which is one call.
-        Some((outer, _)) if line(outer) == line(origin) => waiting(run),
+        Some((outer @ Some(_), _)) if line(outer) == line(origin) => waiting(run),
         _ => timed(origin, Activity::Region, run),
     }
 }
 
 /// Notes that the running region has tasks, which its threads also run while they wait.
-#[inline]
-pub fn task() {
-    #[cold]
-    fn note() {
-        if let Some((origin, _)) = WORKING.get() {
-            log::own().row(origin).has_tasks = true;
-        }
-    }
-    if is_on() {
-        note();
+#[cold]
+pub fn note_tasks() {
+    if let Some((origin, _)) = WORKING.get() {
+        log::own().row(origin).has_tasks = true;
     }
 }
 
@@ -173,7 +188,8 @@ pub fn copied(item: Option<&Map>, direction: u32, size: usize) {
     // A copy that the program asks for outright is not one that a data region would save.
     let is_avoidable =
         |item: &&Map| activity != Activity::Update && item.flags & (map::ALWAYS | map::TEMPORARY) == 0;
-    if let Some(item) = item.filter(is_avoidable).filter(|item| !item.name.is_null()) {
+    // The host usually needs a scalar, such as a reduction's result, each time.
+    if let Some(item) = item.filter(is_avoidable).filter(|item| size > 16 && !item.name.is_null()) {
         // SAFETY: an item's name is a constant C string.
         row.count_copy((item.host.addr(), size, direction), unsafe { CStr::from_ptr(item.name) });
     }

@@ -8,7 +8,7 @@ use super::log::{Activity, Log, Row};
 /// From this many copies of the same data on, a directive gets a hint.
 const MANY_COPIES: u64 = 10;
 
-/// One source line's rows, each with the index of its thread.
+/// One source line's rows, each with the index of its thread, in that order.
 struct Line<'a>(Vec<(usize, &'a Row)>);
 
 impl Line<'_> {
@@ -20,39 +20,68 @@ impl Line<'_> {
         self.sum(|row| row.calls[activity as usize])
     }
 
+    fn has(&self, activity: Activity) -> bool {
+        self.0
+            .iter()
+            .any(|(_, row)| row.calls[activity as usize] > 0 || !row.time[activity as usize].is_zero())
+    }
+
+    /// What the line is known by. A routine's bytes come without an activity.
+    fn main(&self) -> Activity {
+        Activity::ALL.iter().copied().find(|&activity| self.has(activity)).unwrap_or(Activity::Update)
+    }
+
+    fn is_taskloop(&self) -> bool {
+        self.main() == Activity::Taskgroup && self.has(Activity::Task)
+    }
+
     /// One run of a directive may enter data, launch and exit.
     fn calls(&self) -> u64 {
         let data = [Activity::Enter, Activity::Exit, Activity::Update].map(|each| self.calls_of(each));
-        match self.calls_of(Activity::Region) + self.calls_of(Activity::Kernel) {
-            0 => data.into_iter().max().unwrap_or(0),
-            launches => launches,
+        match self.main() {
+            Activity::Kernel | Activity::Region => {
+                self.calls_of(Activity::Kernel) + self.calls_of(Activity::Region)
+            }
+            main if main <= Activity::Transfer => data.into_iter().max().unwrap_or(0),
+            main => self.calls_of(main),
         }
     }
 
+    /// Each thread's time, for the threads that have any.
+    fn times(&self, activity: Activity) -> Vec<Duration> {
+        let threads = self.0.chunk_by(|(first, _), (second, _)| first == second);
+        let times = threads.map(|rows| rows.iter().map(|(_, row)| row.time[activity as usize]).sum());
+        times.filter(|time: &Duration| !time.is_zero()).collect()
+    }
+
     fn time(&self) -> Duration {
-        self.0.iter().flat_map(|(_, row)| &row.time[..Activity::Work as usize]).sum()
+        match self.main() {
+            main if main <= Activity::Transfer => {
+                self.0.iter().flat_map(|(_, row)| &row.time[..=Activity::Transfer as usize]).sum()
+            }
+            main if main.is_collective() => self.times(main).into_iter().max().unwrap_or_default(),
+            _ if self.is_taskloop() => self.times(Activity::Task).into_iter().sum(),
+            main => self.times(main).into_iter().sum(),
+        }
     }
 
     fn kind(&self) -> &'static str {
-        let has = |activity| self.calls_of(activity) > 0;
-        if has(Activity::Kernel) {
-            "kernel"
-        } else if has(Activity::Region) {
-            "region"
-        } else {
-            "data"
+        match self.main() {
+            Activity::Enter | Activity::Exit | Activity::Update | Activity::Transfer => "data",
+            _ if self.is_taskloop() => "taskloop",
+            main => Activity::NAMES[main as usize],
         }
     }
 
     /// The share of the busiest thread's work that an even split would save it.
     fn imbalance(&self) -> Option<f64> {
-        let mut work = BTreeMap::<usize, f64>::new();
-        for (thread, row) in self.0.iter().filter(|(_, row)| row.calls[Activity::Work as usize] > 0) {
-            *work.entry(*thread).or_default() += row.time[Activity::Work as usize].as_secs_f64();
-        }
-        let most = work.values().copied().fold(0.0, f64::max);
-        let is_known = work.len() > 1 && most > 0.0 && !self.0.iter().any(|(_, row)| row.has_tasks);
-        is_known.then(|| 1.0 - work.values().sum::<f64>() / work.len() as f64 / most)
+        let work = self.times(match self.main() {
+            _ if self.0.iter().any(|(_, row)| row.has_tasks) => return None,
+            main @ (Activity::Loop | Activity::Sections) => main,
+            _ => Activity::Work,
+        });
+        let (most, all) = (work.iter().max()?, work.iter().sum::<Duration>());
+        (work.len() > 1).then(|| 1.0 - all.as_secs_f64() / work.len() as f64 / most.as_secs_f64())
     }
 
     /// The names of the items that were copied again and again, with the most copies in one direction.
@@ -70,7 +99,7 @@ impl Line<'_> {
     }
 }
 
-pub fn render(logs: &[Log], elapsed: Duration) -> String {
+pub fn render(logs: &[Log], elapsed: Duration, rank: Option<u32>) -> String {
     let mut lines = BTreeMap::<String, Vec<_>>::new();
     for (thread, log) in logs.iter().enumerate() {
         log.rows.values().for_each(|row| lines.entry(row.place()).or_default().push((thread, row)));
@@ -78,11 +107,12 @@ pub fn render(logs: &[Log], elapsed: Duration) -> String {
     let mut lines: Vec<_> = lines.into_iter().map(|(place, rows)| (place, Line(rows))).collect();
     lines.sort_by_cached_key(|(_, line)| std::cmp::Reverse(line.time()));
     let format = |[calls, time, imbalance, to, from, kind, place]: [&str; 7]| {
-        format!("{calls:>9} {time:>11} {imbalance:>9} {to:>13} {from:>13}  {kind:<6}  {place}\n")
+        format!("{calls:>9} {time:>11} {imbalance:>9} {to:>13} {from:>13}  {kind:<9}  {place}\n")
     };
     let milliseconds = |time: Duration| format!("{:.3}", time.as_secs_f64() * 1e3);
+    let rank = rank.map_or(String::new(), |rank| format!("rank {rank}: "));
     let mut text =
-        format!("pragmacc: profile of the {} ms since the first directive\n", milliseconds(elapsed));
+        format!("pragmacc: {rank}profile of the {} ms since the first directive\n", milliseconds(elapsed));
     text += &format(["calls", "time (ms)", "imbalance", "to device", "from device", "kind", "directive"]);
     let mut hints = String::new();
     for (place, line) in &lines {

@@ -61,13 +61,21 @@ impl Member {
         group.reductions.set(Some(Box::leak(offered).into()));
     }
 
-    pub fn join_reduction(&self, address: *mut u8) -> *mut u8 {
+    fn offered(&self) -> impl Iterator<Item = &Offered> {
         // SAFETY: a group outlives its tasks, and its reductions are freed only at its end.
         let borrow = |offered: Option<NonNull<Offered>>| offered.map(|offered| unsafe { offered.as_ref() });
-        let all = self
-            .groups()
-            .flat_map(|group| std::iter::successors(borrow(group.reductions.get()), |it| borrow(it.next)));
-        for Offered { reduction, copies, .. } in all {
+        self.groups().flat_map(move |group| {
+            std::iter::successors(borrow(group.reductions.get()), move |it| borrow(it.next))
+        })
+    }
+
+    /// The reductions that the running task may join, innermost first.
+    pub fn offered_reductions(&self) -> impl Iterator<Item = &Reduction> {
+        self.offered().map(|offered| &offered.reduction)
+    }
+
+    pub fn join_reduction(&self, address: *mut u8) -> *mut u8 {
+        for Offered { reduction, copies, .. } in self.offered() {
             let mut names = [reduction.original, reduction.alias]
                 .into_iter()
                 .chain(copies.iter().map(|copy| copy.load(Relaxed)));

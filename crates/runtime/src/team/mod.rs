@@ -84,6 +84,7 @@ pub struct Context {
     pub task_depth: Cell<u32>,
     pub record_depth: Cell<u32>,
     pub inline_limit: AtomicU32,
+    pub is_profiled: u32,
 }
 
 const _: () = assert!(
@@ -92,6 +93,7 @@ const _: () = assert!(
         && offset_of!(Context, task_depth) == offset_of!(abi::Context, task_depth)
         && offset_of!(Context, record_depth) == offset_of!(abi::Context, record_depth)
         && offset_of!(Context, inline_limit) == offset_of!(abi::Context, inline_limit)
+        && offset_of!(Context, is_profiled) == offset_of!(abi::Context, is_profiled)
         && size_of::<Context>() == size_of::<abi::Context>()
 );
 
@@ -111,6 +113,7 @@ pub struct Member {
     workspaces: Cell<u64>,
     pub tasks: task::Local,
     pub loops: loops::Local,
+    pub gomp: crate::gomp::Local,
     inbox: Padded<fork::Inbox>,
     doorbell: Padded<fork::Doorbell>,
     outbox: Padded<reduce::Outbox>,
@@ -146,6 +149,7 @@ impl Team {
         let new = (old.len()..size.next_power_of_two()).map(|number| {
             let member: &mut Member = Box::leak(Box::default());
             member.context.thread_num = number as u32;
+            member.context.is_profiled = crate::profile::is_on().into();
             member.team = self.into();
             &*member
         });

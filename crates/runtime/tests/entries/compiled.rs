@@ -111,6 +111,7 @@ impl Thread {
                 flags,
                 items.as_ptr(),
                 items.len() as i32,
+                None,
             )
         }
     }
@@ -118,7 +119,7 @@ impl Thread {
     pub fn taskwait(self) {
         // SAFETY: the runtime gave the pointer.
         if unsafe { (*self.0).record_depth == (*self.0).task_depth } {
-            entries::taskwait(self.context());
+            entries::taskwait(self.context(), None);
         }
     }
 

@@ -71,9 +71,9 @@ fn single_critical_and_broadcast() {
         parallel(size, |thread| {
             for _ in 0..2000 {
                 singles.fetch_add(thread.single().into(), Relaxed);
-                entries::critical_enter(thread.context(), &LOCK);
+                entries::critical_enter(thread.context(), Some(&LOCK));
                 guarded.store(guarded.load(Relaxed) + 1, Relaxed);
-                entries::critical_leave(thread.context(), &LOCK);
+                entries::critical_leave(thread.context(), Some(&LOCK));
             }
             for round in 1..20 {
                 let data = std::ptr::without_provenance_mut(if thread.single() { round } else { 0 });
