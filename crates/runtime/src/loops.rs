@@ -169,7 +169,8 @@ impl Member {
         }
     }
 
-    #[inline]
+    /// As a call it would return the chunk through memory, which halves the speed of a dynamic loop.
+    #[inline(always)]
     pub fn next_chunk(&self) -> Option<Chunk> {
         let local = &self.loops;
         if let Plan::Stealing { last } = local.plan.get() {

@@ -78,7 +78,7 @@ pub(super) fn start(member: &Member, space: Space, schedule: u32, chunk: i64) {
     member.start_loop(schedule, space.count, chunk.max(0) as u64);
 }
 
-#[inline]
+#[inline(never)]
 pub(super) fn next(member: &Member, from: Bound, to: Bound) -> bool {
     let space = member.gomp.space.get();
     let chunk = member.next_chunk();
