@@ -67,14 +67,17 @@ struct Libgomp {
     names: Vec<String>,
     aliases: String,
     versions: String,
+    /// Each name with its version, for `objcopy`.
+    versioned: String,
 }
 
 fn read_libgomp() -> Libgomp {
     let text = fs::read_to_string("crates/runtime/src/gomp/symbols.txt").expect("cannot read the symbols");
     let own = |name: &str| abi::ROUTINES.contains(&name).then(|| format!("{}{name}", abi::PREFIX));
-    let mut libgomp = Libgomp::default();
+    let (mut libgomp, mut version) = (Libgomp::default(), "");
     for word in text.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace) {
-        if let Some(version) = word.strip_suffix(':') {
+        if let Some(next) = word.strip_suffix(':') {
+            version = next;
             libgomp.versions +=
                 &format!("{}{version} {{\n", if libgomp.names.is_empty() { "" } else { "};\n" });
             continue;
@@ -85,6 +88,7 @@ fn read_libgomp() -> Libgomp {
                 libgomp.aliases += &format!("PROVIDE({name} = {target});\n");
             }
             libgomp.versions += &format!("  {name};\n");
+            libgomp.versioned += &format!("{name} {name}@@{version}\n");
             libgomp.names.push(name);
         }
     }
@@ -111,6 +115,8 @@ fn main() {
         command
     };
 
+    write("versions.map", &libgomp.versions);
+    write("versioned.txt", &libgomp.versioned);
     let pack = |name: &str, script: &str, interface: &[String]| {
         write("merge.ld", script);
         // This also fails the build if the runtime lacks a symbol of the interface.
@@ -122,6 +128,8 @@ fn main() {
         // A program may have its own function of one of libgomp's names. Ours keep theirs for debuggers.
         run(tool("objcopy -w -W GOMP_* -W omp_* --strip-unneeded -K *pragmacc_runtime*")
             .args(["runtime.o", "pragmacc-runtime.o"]));
+        // Without versions they would also capture the calls that Clang's code makes of its own runtime.
+        run(&mut tool("objcopy --redefine-syms=versioned.txt pragmacc-runtime.o"));
         run(tool("ar rcsD").args([name, "pragmacc-runtime.o"]));
     };
     let entries = abi::Entry::ALL.iter().map(|entry| entry.symbol().to_owned());
@@ -134,8 +142,8 @@ fn main() {
         MERGE_SECTIONS,
         &own.iter().filter(is_for_teams).cloned().collect::<Vec<_>>(),
     );
+    pack("libpragmacc-own.a", MERGE_SECTIONS, &own);
     pack("libpragmacc.a", &format!("{MERGE_SECTIONS}{}", libgomp.aliases), &[own, libgomp.names].concat());
-    write("versions.map", &libgomp.versions);
     // The workers outlive `dlclose`, so their code has to as well.
     run(&mut tool(
         "cc -shared runtime.o -o libpragmacc.so.1 -Wl,-soname,libpragmacc.so.1,--version-script=versions.map \

@@ -23,8 +23,11 @@ macro_rules! library {
 }
 
 static STATIC: Library = library!("libpragmacc.a");
-/// Half of the runtime: no devices, and none of libgomp's names.
+/// Without libgomp's names.
+static OWN: Library = library!("libpragmacc-own.a");
+/// Without devices either.
 static SMALL: Library = library!("libpragmacc-teams.a");
+static VERSIONS: Library = library!("versions.map");
 static SHARED: Library = library!("libpragmacc.so.1");
 
 /// Atomic operations on wide objects are calls.
@@ -69,9 +72,13 @@ pub fn answer(options: &Options, query: &str) -> Result<Option<String>> {
             format!("{library} -Wl,-rpath,{} {STAY_LOADED} {ATOMICS}", directory.display())
         }
         // With `-u` the flags may stand before the objects too.
-        ("-print-link-flags", _) => {
-            format!("-Wl,-u,{} {} {} {ATOMICS}", abi::Entry::Context.symbol(), keep(STATIC)?, exports())
-        }
+        ("-print-link-flags", _) => format!(
+            "-Wl,-u,{},--version-script={} {} {} {ATOMICS}",
+            abi::Entry::Context.symbol(),
+            keep(VERSIONS)?,
+            keep(STATIC)?,
+            exports()
+        ),
         _ => return Ok(None),
     }))
 }
@@ -103,14 +110,16 @@ pub fn link(options: &Options, arguments: &[OsString], scratch: &Path, output: &
         let need = need(arguments);
         let flags = [
             (!has(&["-static", "-static-pie", "-no-pie"])).then(|| "-pie".into()),
-            (need == Need::Sharing && !has(&["-static", "-static-pie"])).then(|| exports().into()),
+            (need >= Need::Sharing && !has(&["-static", "-static-pie"])).then(|| exports().into()),
             // This links the start-up code that flushes subnormal numbers to zero.
             options.backend.fast_math.then(|| "-ffast-math".into()),
         ];
-        run(
-            &[put(if need == Need::Teams { SMALL } else { STATIC }, scratch)?.into()],
-            &flags.into_iter().flatten().collect::<Vec<_>>(),
-        )
+        let runtime = match need {
+            Need::Teams => SMALL,
+            Need::Devices | Need::BesideLibomp => OWN,
+            Need::Sharing => STATIC,
+        };
+        run(&[put(runtime, scratch)?.into()], &flags.into_iter().flatten().collect::<Vec<_>>())
     })
 }
 
@@ -118,9 +127,11 @@ pub fn link(options: &Options, arguments: &[OsString], scratch: &Path, output: &
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Need {
     Teams,
-    Everything,
+    Devices,
     /// It may meet a library or GCC's code.
     Sharing,
+    /// It also has the runtime of Clang and Intel, whose code must find its own `omp_*` routines.
+    BesideLibomp,
 }
 
 /// Looks for names anywhere in the bytes, which can only overestimate.
@@ -141,20 +152,21 @@ fn need_of_object(object: &[u8]) -> Need {
     } else if starts(abi::PREFIX).all(is_in_small) {
         Need::Teams
     } else {
-        Need::Everything
+        Need::Devices
     }
 }
 
 fn need(arguments: &[OsString]) -> Need {
     let mut arguments = arguments.iter().map(|argument| argument.to_str().unwrap_or_default());
     let mut most = Need::Teams;
-    while let Some(argument) = arguments.next().filter(|_| most != Need::Sharing) {
-        most = most.max(match argument {
-            "-pthread" => Need::Teams,
-            "-l" if arguments.next().is_some_and(|name| ["m", "pthread", "rt"].contains(&name)) => {
-                Need::Teams
-            }
-            path if path.ends_with(".o") => {
+    while let Some(argument) = arguments.next() {
+        let file = argument.rsplit('/').next().and_then(|name| name.strip_prefix("lib")?.split('.').next());
+        let library =
+            if argument == "-l" { arguments.next() } else { file.filter(|_| !argument.ends_with(".o")) };
+        most = most.max(match (argument, library) {
+            ("-pthread", _) | ("-l", Some("m" | "pthread" | "rt")) => Need::Teams,
+            (_, Some("omp" | "omp5" | "iomp5")) => Need::BesideLibomp,
+            (path, None) if path.ends_with(".o") && most < Need::Sharing => {
                 fs::read(path).map_or(Need::Sharing, |object| need_of_object(&object))
             }
             _ => Need::Sharing,

@@ -43,6 +43,24 @@ fn an_executable_that_is_alone_is_small_and_exports_nothing() {
     assert!(!project.run("nm -D a.out").contains(abi::PREFIX));
 }
 
+/// The stand-in has the name and the symbol version of Clang's runtime.
+#[test]
+fn code_for_libomp_keeps_its_own_routines() {
+    let project = programs();
+    project.write("omp.c", "int omp_get_thread_num(void) { return 42; }");
+    project.write("omp.map", "VERSION { omp_*; };");
+    project.write(
+        "theirs.c",
+        "int omp_get_thread_num(void);\nint theirs(void) { return omp_get_thread_num(); }",
+    );
+    project.write("main.c", "#include <omp.h>\nint theirs(void);\nint main(void) { return theirs() - omp_get_thread_num() != 42; }");
+    project.run("gcc -shared omp.c -Wl,--version-script=omp.map -o libomp.so; gcc -c -fPIC theirs.c");
+    project.run("gcc -shared theirs.o -L. -lomp -o libtheirs.so");
+    for inputs in ["-L. -ltheirs", "theirs.o -L. -lomp", "theirs.o ./libomp.so"] {
+        project.run(&format!("export LD_LIBRARY_PATH=.; pragmacc main.c {inputs}; ./a.out"));
+    }
+}
+
 #[test]
 fn libgomp_does_not_take_cpus_away_by_binding() {
     let project = programs();
@@ -123,6 +141,7 @@ fn objects_link_under_gpp_and_gfortran() {
     ] {
         assert_eq!(project.run(&format!("{line}; rm -r home; ./a.out")), "shared\n", "{line}");
     }
+    project.run("g++ -shared part.o $(pragmacc --print-link-flags) -o with-its-own-runtime.so");
     project.run("g++ -shared part.o $(pragmacc -shared --print-link-flags) -o libpart.so");
     assert_eq!(project.run("pragmacc -fopenmp -DLOADS host.c; ./a.out"), "shared\n");
 }
