@@ -159,7 +159,7 @@ def OmpThreadset : OmpChoice<"threadset", 60, ["omp_pool", "omp_team"]>;
 def OmpTransparent : OmpOptional<"transparent", 60, IntegerValue>;
 def OmpGraphId : OmpValue<"graph_id", 60, IntegerValue>;
 def OmpGraphReset : OmpOptional<"graph_reset", 60, ConditionValue>;
-def OmpDependenceUpdate : OmpChoice<"update", 50, ["in", "out", "inout", "mutexinoutset", "inoutset"]>;
+def OmpDependenceUpdate : OmpClause<"update", 50, Special>;
 
 // Synchronisation.
 def OmpHint : OmpValue<"hint", 45, NonNegativeConstantValue>;
@@ -189,7 +189,7 @@ def OmpCancelTaskgroup : OmpClause<"taskgroup", 40, Nothing>;
 // Interoperability and variants.
 def OmpInit : OmpClause<"init", 51, Special>;
 def OmpUse : OmpClause<"use", 51, Variables>;
-def OmpDestroy : OmpClause<"destroy", 50, Variables> { let optionalArgument = true; }
+def OmpDestroy : OmpClause<"destroy", 50, Items> { let optionalArgument = true; }
 def OmpInteropObjects : OmpClause<"interop", 60, Variables>;
 def OmpMatch : OmpClause<"match", 50, Special>;
 def OmpWhen : OmpClause<"when", 50, Special>;

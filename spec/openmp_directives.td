@@ -106,8 +106,9 @@ def OmpTaskwait : OmpLeaf<"taskwait", 30, Standalone> {
 def OmpDepobj : OmpLeaf<"depobj", 50, Standalone> {
   let argument = Items;
   let optionalArgument = true;
-  let once = [OmpDepend, OmpDependenceUpdate, OmpDestroy, OmpInit];
-  let required = [once];
+  let allowed = [OmpDependenceUpdate, OmpDestroy, OmpInit];
+  let once = [OmpDepend];
+  let required = [allowed # once];
 }
 
 // Devices.

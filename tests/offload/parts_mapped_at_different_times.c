@@ -1,5 +1,6 @@
 // flags: -fopenmp -fopenacc
-// The parts of one object share storage, but each is present, counted and copied on its own.
+// The parts of one object share storage, but each is present and copied on its own. OpenACC also counts each on
+// its own, and OpenMP counts those of one directive together.
 #include "../check.h"
 #include <omp.h>
 #include <openacc.h>
@@ -36,8 +37,18 @@ int main(void) {
   CHECK(s.a == 10 && s.c == 30);
 #pragma omp target
   s.a++, s.c++;
+  int device = omp_get_default_device();
+#pragma omp target enter data map(to : s.b)
+#pragma omp target exit data map(from : s.c)
+  CHECK(s.c == (is_apart ? 30 : 31) && omp_target_is_present(&s.c, device));
 #pragma omp target exit data map(from : s.a)
-  CHECK(s.a == 11 && omp_target_is_present(&s.c, omp_get_default_device()));
-#pragma omp target exit data map(from : s.b, s.c)
-  CHECK(s.c == 31 && omp_target_is_present(&s.c, omp_get_default_device()) != is_apart);
+  CHECK(s.a == 11 && omp_target_is_present(&s.c, device) != is_apart);
+
+  // An empty section stands for the data that it points into.
+#pragma omp target enter data map(to : p[ : 10])
+#pragma omp target enter data map(alloc : p[3 : 0])
+#pragma omp target exit data map(release : p[ : 10])
+  CHECK(omp_target_is_present(p, device));
+#pragma omp target exit data map(delete : p[ : 0])
+  CHECK(omp_target_is_present(p, device) != is_apart);
 }

@@ -71,6 +71,10 @@ pub mod map {
     pub const SELF: u32 = 2048;
     /// The item only spans others. It does not become present, but the parts of it that do keep their distances.
     pub const COVER: u32 = 4096;
+    /// The parts of one object that become present together have one reference count.
+    pub const JOINT: u32 = 8192;
+    /// If the item is empty, it still counts as a reference to the data that it points into.
+    pub const POINT: u32 = 16384;
 }
 
 /// Some bytes of the host's memory.

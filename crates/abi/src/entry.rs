@@ -138,6 +138,8 @@ entries! {
     /// Makes a static variable present on every device for good, with the value that it has now. Only
     /// its first `initialised` bytes can be other than zero.
     RegisterVariable = register_variable(variable: Ptr, size: I64, initialised: I64);
+    /// Attaches a pointer in a registered variable, whose value now is derived from the variable `target`.
+    RegisterPointer = register_pointer(pointer: Ptr, target: Ptr);
     /// The device that a directive acts on, or null for the host, where data clauses do nothing.
     Device = device(site: Ptr, language: I32, number: I32) -> Ptr;
     /// Enters an array of [`crate::Map`]. Items may overlap or repeat: their flags add up.
@@ -175,6 +177,8 @@ entries! {
     /// Checks an access that the caller is about to make. The flags are those of [`crate::sim`].
     SimAccess = sim_access(place: Ptr, address: Ptr, size: I64, flags: I32);
     SimCopy = sim_copy(place: Ptr, to: Ptr, from: Ptr, size: I64);
+    /// In nanoseconds.
+    SimClock = sim_clock() -> I64;
     SimTrap = sim_trap(place: Ptr);
     SimAllocate = sim_allocate(size: I64) -> Ptr;
     SimFree = sim_free(storage: Ptr);

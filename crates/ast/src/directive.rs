@@ -297,8 +297,8 @@ pub struct Levels {
 
 /// A loop nest whose iterations are shared out over `levels`.
 ///
-/// Counters are private without being listed. One is in `sharing` only if it is `last` (never `linear`),
-/// and then gets the value that it has after the sequential loop.
+/// Counters are private without being listed. One is in `sharing` only if it has an allocation or is `last`
+/// (never `linear`). A `last` one gets the value that it has after the sequential loop.
 ///
 /// The reduction of a gang loop on a variable that is not private to the gang takes effect at the end
 /// of the compute construct, which maps that variable.

@@ -87,6 +87,7 @@ pub fn same(unit: &Unit, a: ExprId, b: ExprId) -> bool {
             }
             (Lane { base: a, index: x }, Lane { base: b, index: y })
             | (PointerDifference(a, x), PointerDifference(b, y))
+            | (Comma(a, x), Comma(b, y))
             | (And(a, x), And(b, y))
             | (Or(a, x), Or(b, y)) => pending.extend([(a, b), (x, y)]),
             (

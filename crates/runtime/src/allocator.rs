@@ -232,7 +232,11 @@ pub unsafe fn reallocate(block: *mut u8, size: usize, handle: usize) -> *mut u8 
             return allocate(size, 1, handle);
         }
         let old = block.cast::<Header>().sub(1).read();
+        // The new block may have the old one's share of a pool.
+        let own = allocator(old.handle);
+        own.give_back(old.size);
         let new = allocate(size, 1, if handle == 0 { old.handle } else { handle });
+        own.give_back(old.size.wrapping_neg());
         if !new.is_null() {
             new.copy_from_nonoverlapping(block, size.min(old.size));
         }

@@ -199,6 +199,11 @@ export! {
         device::register_variable(variable.addr(), size, unsafe { std::slice::from_raw_parts(variable, initialised) });
     }
 
+    @unsafe fn register_pointer(pointer: *const usize, target: usize) {
+        // SAFETY: the entry's contract.
+        device::register_pointer(pointer.addr(), unsafe { pointer.read_unaligned() }, target);
+    }
+
     fn device(site: Option<&Site>, language: u32, number: i32) -> Option<&'static Device> {
         let number = (number != abi::DEFAULT_DEVICE).then_some(number);
         let is_acc = language & abi::language::OPENACC != 0;

@@ -163,10 +163,17 @@ fn read() -> Settings {
         "a number, or structured(n),free_agent(n) within the thread limit",
         |text| parse_reserve(text, thread_limit),
     );
+    let offload = variable("OMP_TARGET_OFFLOAD", "default, mandatory or disabled", |text| match text {
+        "default" => Some(Offload::Default),
+        "mandatory" => Some(Offload::Mandatory),
+        "disabled" => Some(Offload::Disabled),
+        _ => None,
+    })
+    .unwrap_or(Offload::Default);
     let initial = Icvs {
         threads: threads[0],
         thread_limit,
-        default_device: default_device.unwrap_or(0),
+        default_device: default_device.unwrap_or_else(|| crate::device::first_device(offload)),
         schedule,
         chunk,
         max_active_levels,
@@ -204,13 +211,7 @@ fn read() -> Settings {
             _ => UNLIMITED_THREADS,
         },
         max_task_priority: variable("OMP_MAX_TASK_PRIORITY", NATURAL, natural).unwrap_or(0),
-        offload: variable("OMP_TARGET_OFFLOAD", "default, mandatory or disabled", |text| match text {
-            "default" => Some(Offload::Default),
-            "mandatory" => Some(Offload::Mandatory),
-            "disabled" => Some(Offload::Disabled),
-            _ => None,
-        })
-        .unwrap_or(Offload::Default),
+        offload,
         acc_device_type: variable(
             "ACC_DEVICE_TYPE",
             "host, multicore, nvidia or default",

@@ -177,6 +177,14 @@ impl Parser<'_> {
         }
         clause.argument = match info.shape {
             _ if let Some(argument) = self.device_clause_argument(clause.kind) => argument?,
+            // Before OpenMP 5.2 the modifier stood around the list.
+            _ if clause.kind == Clause::OmpLinear
+                && self.peek(1).kind == TokenKind::LeftParen
+                && let Some(kind) = self.word_among(info.after).filter(|it| !it.takes_arguments) =>
+            {
+                self.word_modifier(&WordInfo { since: info.since, ..*kind }, info.after, clause)?;
+                self.directive_parentheses(|p| p.plain_argument(info.language, info.shape))?
+            }
             Shape::Expression => Argument::Values(vec![self.clause_value(clause.kind, info.value)?]),
             Shape::Expressions => {
                 Argument::Values(self.comma_list(|p| p.clause_value(clause.kind, info.value))?)

@@ -7,7 +7,7 @@ use directives::Clause::*;
 use super::clause::Clauses;
 use super::header::Header;
 use crate::parser::Parser;
-use ast::shapes::{loaded_place, same, statements, unconverted};
+use ast::shapes::{loaded_place, same, statements, unconverted, unpromoted};
 
 /// The access and the capture of an [`Atomic`].
 type Form = Option<(ExprId, Option<ExprId>)>;
@@ -117,6 +117,10 @@ impl Parser<'_> {
             ExprKind::Assign { target, value } => (target, value),
             _ => return None,
         };
+        let mut value = value;
+        if let Some(regrouped) = self.regrouped(target, unconverted(&self.unit, value)) {
+            value = self.coerce(regrouped, self.unit[value].ty);
+        }
         let operation = unconverted(&self.unit, value);
         let (ExprKind::Binary(_, left, right) | ExprKind::PointerAdd { pointer: left, index: right, .. }) =
             self.unit[operation].kind
@@ -139,6 +143,32 @@ impl Parser<'_> {
         let operation = self.with_kind(operation, kind);
         let value = self.with_core(value, operation);
         Some(self.with_kind(expr, ExprKind::Update { target, operand, value, yields_old: false }))
+    }
+
+    /// `x + a - b` as `x + (a - b)`, and likewise a chain of one other associative operator.
+    fn regrouped(&mut self, target: ExprId, chain: ExprId) -> Option<ExprId> {
+        use ast::BinaryOp::*;
+        let (mut first, mut rest) = (chain, Vec::new());
+        while let ExprKind::Binary(op, left, right) = self.unit[first].kind {
+            rest.push((op, right));
+            first = unpromoted(&self.unit, left);
+        }
+        let ((op, operand), (ty, span)) = (rest.pop()?, (self.unit[chain].ty, self.unit[chain].span));
+        let fits = |&(other, _): &(_, _)| match op {
+            Add | Subtract => matches!(other, Add | Subtract),
+            _ => other == op && matches!(op, Multiply | And | Or | Xor),
+        };
+        let is_target =
+            matches!(self.unit[first].kind, ExprKind::Load(place) if same(&self.unit, place, target));
+        if rest.is_empty() || !is_target || !rest.iter().all(fits) {
+            return None;
+        }
+        let operand = self.coerce(operand, ty);
+        let operand = rest.into_iter().rev().fold(operand, |left, (next, right)| {
+            let flipped = if next == Add { Subtract } else { Add };
+            self.binary(if op == Subtract { flipped } else { next }, left, right, span)
+        });
+        Some(self.binary(op, first, operand, span))
     }
 
     /// `x = e` as an `Update`.

@@ -125,9 +125,21 @@ impl Parser<'_> {
                 "the bound and step of a canonical loop cannot depend on its counter",
             );
         }
+        let counts_up = matches!(test, CompareOp::Less | CompareOp::LessEqual);
+        let is_wide_unsigned = |ty| {
+            self.unit.types.integer(ty).is_some_and(|it| !it.signed) && self.unit.types.size_of(ty) == Some(8)
+        };
+        // Such a step may be too large for its sign to show the direction.
+        let has_direction = counts_up != subtracts
+            && [self.unit[counter].ty, self.unit[amount].ty].into_iter().all(is_wide_unsigned);
+        let never_runs = self
+            .fold_integer(start)
+            .zip(self.fold_integer(bound))
+            .is_some_and(|(start, bound)| if counts_up { start > bound } else { start < bound });
         let problem = match (test, known) {
             (CompareOp::NotEqual, Some(1 | -1)) => None,
             (CompareOp::NotEqual, _) => Some("with '!=' the step must be 1 or -1"),
+            (_, Some(step)) if step != 0 && (has_direction || never_runs) => None,
             (CompareOp::Less | CompareOp::LessEqual, Some(..=0)) => {
                 Some("the step must be positive to reach the bound")
             }

@@ -1,7 +1,7 @@
 //! `atomic compare`. Each form is one update that gives the old value, and plain code around it.
 
 use ast::directive::{Atomic, Construct, MemoryOrder};
-use ast::{CompareOp, ExprId, ExprKind, StmtId, StmtKind};
+use ast::{CompareOp, ExprId, ExprKind, StmtId, StmtKind, Type};
 use directives::Clause::*;
 
 use super::header::Header;
@@ -69,9 +69,9 @@ impl Parser<'_> {
         let mut steps = Vec::new();
         let compared = self.held(compared, &mut steps, span);
         let desired = self.held(term(desired.unwrap_or(compared)).to(ty), &mut steps, span);
-        let (succeeds, current) =
-            (|old: Term| old.compare(test, compared), self.add(ExprKind::Old, ty, span));
-        let condition = self.built(succeeds(term(current)), span);
+        let current = self.add(ExprKind::Old, ty, span);
+        let condition = self.atomic_test(term(current), test, compared);
+        let condition = self.built(condition, span);
         let value =
             self.add(ExprKind::Conditional { condition, then: desired, otherwise: current }, ty, span);
         let access =
@@ -80,12 +80,27 @@ impl Parser<'_> {
         let place = self.built_place(term(old), span);
         let capture = Some(self.add(ExprKind::Assign { target: place, value: access }, ty, span));
         steps.push(Step::construct(Construct::Atomic(Atomic { access, capture, order })));
-        let succeeded = succeeds(term(old));
+        let succeeded = self.atomic_test(term(old), test, compared);
         steps.extend(captures.outcome.map(|place| term(place).set(succeeded.clone())));
         steps.extend(captures.old.map(|place| term(place).set(old)));
         steps.extend(captures.new.map(|place| term(place).set(succeeded.clone().select(desired, old))));
         steps.extend(captures.old_on_failure.map(|place| (!succeeded).then(vec![term(place).set(old)])));
         Some(self.block_of(steps, header.span))
+    }
+
+    /// Floating values are equal if their representations are: the zeros differ, and a NaN equals itself.
+    fn atomic_test(&mut self, old: Term, test: CompareOp, compared: ExprId) -> Term {
+        let (ty, span) = (self.type_of(compared), self.span_of(compared));
+        if test != CompareOp::Equal || !self.is_float(ty) {
+            return old.compare(test, compared);
+        }
+        let old = self.built(old.to(ty), span);
+        let [own_sign, other_sign] = [old, compared].map(|value| {
+            let arguments = self.unit.expr_list(&[value]);
+            !term(self.add(ExprKind::Builtin { builtin: ast::Builtin::SignBit, arguments }, Type::INT, span))
+        });
+        let is_nan = |value| term(value).compare(CompareOp::NotEqual, value);
+        own_sign.equals(other_sign).and(is_nan(old).select(is_nan(compared), term(old).equals(compared)))
     }
 
     /// The place and the value of a statement that is one assignment.

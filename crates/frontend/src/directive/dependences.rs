@@ -110,51 +110,74 @@ impl Parser<'_> {
         (DependenceKind::List, self.item_addressed(term(list), span))
     }
 
-    /// An `omp_depend_t` is an `abi::Dependence`.
+    /// Each clause acts on the object that it names, or else on the directive's.
     pub(super) fn depobj(&mut self, header: &Header) -> Option<StmtId> {
-        let (clauses, mut steps) = (header.all(), Vec::new());
-        let clause = clauses.each(&[OmpDepend, OmpDependenceUpdate, OmpDestroy, OmpInit]).next()?;
-        let mut objects =
-            if let Argument::Items(items) = &header.argument { items.clone() } else { Vec::new() };
-        let (kind, item) = match clause.kind {
-            OmpDepend => match &self.typed_items(clause)[..] {
-                [(kind, item)] if *kind != DependenceKind::Object => (number(*kind), Some(item.clone())),
-                [] => return None,
-                _ => {
-                    return self
-                        .refuse(clause.span, "'depend' on 'depobj' takes one item that is no 'depobj'");
+        let named = if let Argument::Items(items) = &header.argument { &items[..] } else { &[] };
+        let mut steps = Vec::new();
+        for clause in header.all().each(&[OmpDepend, OmpDependenceUpdate, OmpDestroy, OmpInit]) {
+            let (kind, item, own) = match clause.kind {
+                OmpDepend => match &self.typed_items(clause)[..] {
+                    [(kind, item)] if *kind != DependenceKind::Object => {
+                        (number(*kind), Some(item.clone()), Vec::new())
+                    }
+                    [] => return None,
+                    _ => {
+                        return self
+                            .refuse(clause.span, "'depend' on 'depobj' takes one item that is no 'depobj'");
+                    }
+                },
+                OmpInit => {
+                    let (kind, item, object) = self.reread(&clause.argument, Self::depend_information)?;
+                    (number(kind), Some(item), vec![object])
                 }
-            },
-            OmpInit => {
-                let (kind, item, object) = self.reread(&clause.argument, Self::depend_information)?;
-                objects.push(object);
-                (number(kind), Some(item))
-            }
-            OmpDependenceUpdate => (number(KINDS.iter().find(|it| Some(it.0) == clause.keyword())?.1), None),
-            _ => {
-                objects.extend(clause.items().iter().cloned());
-                (term(i128::from(dependence::DESTROYED)), None)
-            }
-        };
-        objects.dedup_by(|a, b| a.text == b.text);
-        let [object] = &objects[..] else {
-            return self.refuse(header.span, "'depobj' acts on exactly one object");
-        };
+                OmpDependenceUpdate => {
+                    let (kind, object) = self.reread(&clause.argument, Self::updated_object)?;
+                    (number(kind), None, Vec::from_iter(object))
+                }
+                _ => (term(i128::from(dependence::DESTROYED)), None, clause.items().to_vec()),
+            };
+            let mut objects = [named, &own].concat();
+            objects.dedup_by(|a, b| a.text == b.text);
+            let ([object], true) = (&objects[..], named.is_empty() || header.clauses.len() == 1) else {
+                return self
+                    .refuse(clause.span, "each clause of 'depobj' acts on exactly one object of its own");
+            };
+            self.fill_depend_object(object, item.as_ref(), kind, &mut steps)?;
+        }
+        Some(self.block_of(steps, header.span))
+    }
+
+    /// An `omp_depend_t` is an `abi::Dependence`.
+    fn fill_depend_object(
+        &mut self,
+        object: &Item,
+        item: Option<&Item>,
+        kind: Term,
+        steps: &mut Vec<Step>,
+    ) -> Option<()> {
         self.check_depend_object(object)?;
         let (pointer, kinds) = (self.pointer_to(Type::VOID), self.pointer_to(Type::UINT));
-        let address = self.held(item_address(object), &mut steps, header.span);
-        let addresses = self.pointer_to(pointer);
-        steps.extend(item.map(|item| term(address).to(addresses).pointee().set(item_address(&item))));
+        let (address, addresses) =
+            (self.held(item_address(object), steps, object.span), self.pointer_to(pointer));
+        steps.extend(item.map(|item| term(address).to(addresses).pointee().set(item_address(item))));
         steps.push((term(address).to(addresses) + 1).to(kinds).pointee().set(kind));
-        Some(self.block_of(steps, header.span))
+        Some(())
+    }
+
+    fn dependence_type(&mut self) -> Option<DependenceKind> {
+        let found = KINDS[..5].iter().find(|(word, _)| self.eat_word(word.spelling())).map(|&(_, kind)| kind);
+        found.or_else(|| self.refuse(self.token.span, "expected a type of dependence, such as 'in'"))
+    }
+
+    /// type (":" object)?
+    fn updated_object(&mut self) -> Option<(DependenceKind, Option<Item>)> {
+        let kind = self.dependence_type()?;
+        Some((kind, if self.eat(TokenKind::Colon) { Some(self.list_item(Shape::Items)?) } else { None }))
     }
 
     /// type "(" item ")" ":" object
     fn depend_information(&mut self) -> Option<(DependenceKind, Item, Item)> {
-        let Some(&(_, kind)) = KINDS[..5].iter().find(|(word, _)| word.spelling() == self.word()) else {
-            return self.refuse(self.token.span, "expected a type of dependence, such as 'in'");
-        };
-        self.advance();
+        let kind = self.dependence_type()?;
         let item = self.directive_parentheses(|p| p.list_item(Shape::Items))?;
         self.expect(TokenKind::Colon).ok()?;
         Some((self.dependence_kind(kind, &item)?, item, self.list_item(Shape::Items)?))

@@ -53,6 +53,13 @@ impl Elements {
 }
 
 impl Parser<'_> {
+    pub(super) fn hold_bounds(&mut self, item: &mut Item, steps: &mut Vec<Step>) {
+        for range in &mut item.section {
+            [range.start, range.length] =
+                [range.start, range.length].map(|it| self.held(it, steps, item.span));
+        }
+    }
+
     /// `steps` evaluate the item's bounds.
     pub(super) fn elements_of(&mut self, item: &Item, steps: &mut Vec<Step>) -> Elements {
         let (mut item, span) = (item.clone(), item.span);
@@ -62,8 +69,8 @@ impl Parser<'_> {
         if self.is_array(part) {
             count = (self.size_term(part, span) / self.size_term(element, span).max(1)).to(Type::LONG);
         }
-        for range in &mut item.section {
-            [range.start, range.length] = [range.start, range.length].map(|it| self.held(it, steps, span));
+        self.hold_bounds(&mut item, steps);
+        for range in &item.section {
             count = count * term(range.length).max(0);
         }
         let own = match item.section.is_empty() && !self.is_array(part) {

@@ -38,14 +38,20 @@ impl Parser<'_> {
         if language == Language::OpenMp && shape == Shape::Items && self.at_shaped_array() {
             return self.shaped_item();
         }
-        let mut base = match self.eat_identifier() {
+        let starts_with_call = self.peek(1).kind == TokenKind::LeftParen && self.word_ahead(0).is_some();
+        let mut base = match (!starts_with_call).then(|| self.eat_identifier()).flatten() {
             Some((name, span)) => self.identifier_expression(name, span),
             None => self.conditional_expression().ok()?,
         };
         if self.is_invalid(base) {
             return None;
         }
-        let Some(variable) = self.first_variable(base).filter(|_| self.unit[base].kind.is_place()) else {
+        let variable = if starts_with_call {
+            Some(self.hidden_variable(Type::CHAR, None, start))
+        } else {
+            self.first_variable(base)
+        };
+        let Some(variable) = variable.filter(|_| self.unit[base].kind.is_place()) else {
             return self.refuse(start, "expected a variable");
         };
         // The brackets since the last member or pointer; `ty` is what they leave.

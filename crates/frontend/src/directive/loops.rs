@@ -90,24 +90,24 @@ impl Parser<'_> {
         CanonicalLoop { counter, start, test: CompareOp::Less, bound: one, step: one }
     }
 
-    /// Takes the counters out of the lists, where they stay only to be written back.
+    /// Takes the counters out of the lists, where they stay only to be written back or allocated.
     pub(super) fn separate_counters(&mut self, header: &Header, nest: &mut Loop, keeps_last: bool) {
         for level in &nest.nest {
-            if self.separate_counter(header, &mut nest.sharing, level.counter, keeps_last) {
-                let item = self.whole_item(level.counter, header.span);
-                nest.sharing.privates.push(Private { item, first: false, last: true, linear: None });
-            }
+            let copy = self.separate_counter(header, &mut nest.sharing, level.counter, keeps_last);
+            nest.sharing
+                .privates
+                .extend(Some(copy).filter(|copy| copy.last || copy.item.allocation.is_some()));
         }
     }
 
-    /// Says whether the counter is written back.
+    /// Gives the copy that the counter needs.
     pub(super) fn separate_counter(
         &mut self,
         header: &Header,
         sharing: &mut Sharing,
         counter: ast::VariableId,
         keeps_last: bool,
-    ) -> bool {
+    ) -> Private {
         let Sharing { privates, reductions } = sharing;
         let listed =
             privates.iter().position(|it| it.item.variable == counter).map(|index| privates.remove(index));
@@ -119,7 +119,11 @@ impl Parser<'_> {
                 format!("'{}' is a loop counter, which can only be private or lastprivate", item.text),
             );
         }
-        listed.map_or(keeps_last && !header.start.precedes(counter), |listed| listed.last)
+        let mut copy = self.implicit_copy(counter, header.span, false);
+        copy.last =
+            listed.as_ref().map_or(keeps_last && !header.start.precedes(counter), |listed| listed.last);
+        copy.item.allocation = listed.and_then(|listed| listed.item.allocation);
+        copy
     }
 
     /// `acc loop`. Its levels are chosen when the compute construct ends.

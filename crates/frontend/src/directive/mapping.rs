@@ -280,8 +280,12 @@ impl Parser<'_> {
             }
         }
         let named = |kinds| clauses.items(kinds).map(|item| item.variable).collect::<Vec<_>>();
-        let (by_value, private) = (named(&[OmpFirstprivate, OmpIsDevicePtr]), named(&[OmpPrivate]));
-        let on_device: Vec<_> = clauses.items(&[OmpHasDeviceAddr]).collect();
+        let (mut by_value, private) = (named(&[OmpFirstprivate]), named(&[OmpPrivate]));
+        // Before `has_device_addr`, `is_device_ptr` served for arrays too.
+        let (mut on_device, pointers): (Vec<_>, Vec<_>) =
+            clauses.items(&[OmpIsDevicePtr]).partition(|item| self.is_array(self.type_of(item.base)));
+        on_device.extend(clauses.items(&[OmpHasDeviceAddr]));
+        by_value.extend(pointers.iter().map(|item| item.variable));
         let with_category = |clause| (clause, Category::named_in(clause));
         let mut defaults: Vec<_> = clauses.each(&[OmpDefaultmap]).map(with_category).collect();
         self.check_categories(&defaults);

@@ -4,7 +4,7 @@
 //! - A loop that a transformation generated stands for itself, after the code that prepares it.
 //! - A nest whose bounds depend on its counters becomes one loop over its logical iterations.
 
-use ast::directive::{CanonicalLoop, Private, Sharing};
+use ast::directive::{CanonicalLoop, Sharing};
 use ast::{CompareOp, ExprId, Node, StmtId, StmtKind, Type, VariableId};
 use source::Span;
 
@@ -370,10 +370,9 @@ impl Parser<'_> {
     ) {
         let mut steps = vec![Step::Once(nest.body)];
         for (counter, finish) in std::mem::take(&mut nest.setting.counters) {
-            let last = self.separate_counter(header, sharing, counter, keeps_last);
-            let private = self.implicit_copy(counter, header.span, false);
-            sharing.privates.push(Private { last, ..private });
-            steps.extend(last.then_some(finish));
+            let copy = self.separate_counter(header, sharing, counter, keeps_last);
+            steps.extend(copy.last.then_some(finish));
+            sharing.privates.push(copy);
         }
         if steps.len() > 1 {
             nest.body = self.block_of(steps, header.span);

@@ -9,7 +9,7 @@ use source::{Diagnostic, Span, Symbol};
 use super::clause::{Argument, ParsedClause};
 use super::header::Header;
 use super::levels::NamedLevels;
-use super::mapping::ACC_MAPPING;
+use super::mapping::{ACC_MAPPING, Category};
 use super::sharing::{COPYING, PendingTask};
 use super::uses::Mark;
 use crate::parser::Parser;
@@ -36,8 +36,11 @@ pub(super) enum Detail {
     Concurrent,
     /// With its `simdlen`, or 1.
     Simd(i128),
-    /// A `parallel` whose `default` makes variables private.
-    CopiesByDefault,
+    /// A `parallel` whose `default` makes the variables of these categories private, unless they are `shared`.
+    CopiesByDefault {
+        categories: Vec<Option<Category>>,
+        shared: Vec<VariableId>,
+    },
     AccData {
         items: Vec<Item>,
         device_pointers: Vec<VariableId>,
@@ -209,7 +212,18 @@ impl Parser<'_> {
                     let simdlen = clauses.peek(&[Clause::OmpSimdlen]).flat_map(ParsedClause::values).next();
                     Detail::Simd(simdlen.and_then(|&it| self.fold_integer(it)).unwrap_or(1))
                 }
-                OmpParallel if clauses.peek(&[Clause::OmpDefault]).any(copies) => Detail::CopiesByDefault,
+                OmpParallel if clauses.peek(&[Clause::OmpDefault]).any(copies) => Detail::CopiesByDefault {
+                    categories: clauses
+                        .peek(&[Clause::OmpDefault])
+                        .filter(|it| copies(it))
+                        .map(Category::named_in)
+                        .collect(),
+                    // The original of a copy that a leaf inside makes is shared too.
+                    shared: items(&[Clause::OmpShared])
+                        .chain(header.all().peek(COPYING).flat_map(ParsedClause::items))
+                        .map(|item| item.variable)
+                        .collect(),
+                },
                 AccData => Detail::AccData {
                     items: items(ACC_MAPPING).map(|item| item.outermost().clone()).collect(),
                     device_pointers: items(&[Clause::AccDeviceptr]).map(|item| item.variable).collect(),

@@ -12,7 +12,7 @@ use super::header::Header;
 use super::items::{element_type, is_behind_pointer};
 use super::mapping::Category;
 use super::member_copies::are_apart;
-use super::regions::Detail;
+use super::regions::{Detail, Region};
 use super::uses::{Mark, Uses};
 use crate::parser::Parser;
 use ast::shapes::named_variable;
@@ -135,6 +135,7 @@ impl Parser<'_> {
             OmpLinear if !is_pointer && types.integer(ty).is_none() => {
                 "it is neither an integer nor a pointer"
             }
+            OmpIsDevicePtr if self.is_array(ty) => return None,
             OmpIsDevicePtr | AccDeviceptr | AccAttach | AccDetach if !is_pointer => "it is not a pointer",
             OmpAligned if !is_pointer && scalar == ty => "it is neither an array nor a pointer",
             _ if self.declared_operator(clause, scalar).is_some() => return None,
@@ -173,7 +174,7 @@ impl Parser<'_> {
                 return false;
             }
             if region.leaf == Leaf::OmpParallel {
-                return !matches!(region.detail, Detail::CopiesByDefault);
+                return !self.is_copied_by_default(variable, region);
             }
         }
         !is_automatic
@@ -389,10 +390,19 @@ impl Parser<'_> {
                 return false;
             }
             if matches!(region.leaf, Leaf::OmpParallel | Leaf::OmpTeams | Leaf::OmpTarget) {
-                return true;
+                return !self.is_copied_by_default(variable, region);
             }
         }
         !is_automatic
+    }
+
+    /// The answer is there before the region's construct is built.
+    fn is_copied_by_default(&self, variable: VariableId, region: &Region) -> bool {
+        let Detail::CopiesByDefault { categories, shared } = &region.detail else { return false };
+        let category = self.category(self.unit[variable].ty);
+        !shared.contains(&variable)
+            && !self.is_own_static(variable, region.start)
+            && categories.iter().any(|named| named.is_none_or(|named| named == category))
     }
 }
 

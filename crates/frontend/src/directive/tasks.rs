@@ -28,6 +28,10 @@ struct Latest {
     after_tasks: Vec<Step>,
 }
 
+fn declared_in(steps: &[Step]) -> impl Iterator<Item = VariableId> {
+    steps.iter().filter_map(|step| if let Step::Declare(it) = step { Some(*it) } else { None })
+}
+
 impl Parser<'_> {
     pub(super) fn task(
         &mut self,
@@ -41,7 +45,11 @@ impl Parser<'_> {
         let mut dependences = self.dependences(clauses);
         dependences.extend(self.detached(clauses, &mut steps, &mut privates));
         let (condition, is_final) = (clauses.value(OmpIf), clauses.value(OmpFinal));
-        let body = self.joining(clauses, body);
+        let mut bounds = Vec::new();
+        let joined = self.joined_reductions(clauses, &mut bounds);
+        privates.extend(declared_in(&bounds).map(|variable| self.implicit_copy(variable, header.span, true)));
+        steps.extend(bounds);
+        let body = self.joining_reductions(joined, body);
         let task = Task { body, privates, condition, is_final, dependences };
         steps.push(Step::Node(self.finish_task(header, clauses, task, region)));
         self.block_of(steps, header.span)
@@ -75,6 +83,14 @@ impl Parser<'_> {
         let joined: Vec<_> =
             clauses.each(&[OmpInReduction]).flat_map(|clause| self.reductions_of(clause)).collect();
         self.joining_reductions(joined, body)
+    }
+
+    /// Those of `in_reduction`. `steps` evaluate their bounds, which must not wait until a task runs.
+    fn joined_reductions(&mut self, clauses: Clauses, steps: &mut Vec<Step>) -> Vec<Reduction> {
+        let mut joined: Vec<_> =
+            clauses.each(&[OmpInReduction]).flat_map(|clause| self.reductions_of(clause)).collect();
+        joined.iter_mut().for_each(|reduction| self.hold_bounds(&mut reduction.item, steps));
+        joined
     }
 
     fn joining_reductions(&mut self, joined: Vec<Reduction>, body: StmtId) -> StmtId {
@@ -213,9 +229,9 @@ impl Parser<'_> {
             (self.built(term(begin), span), self.built(term(end), span));
         let mut chunk = self.lane_loop(clauses, &nest, Sharing::default(), region);
         chunk.levels.lane &= is_regular;
-        let Sharing { mut privates, reductions: offered } = sharing;
-        let mut joined = offered.clone();
-        joined.extend(own.each(&[OmpInReduction]).flat_map(|clause| self.reductions_of(clause)));
+        let Sharing { mut privates, reductions: mut offered } = sharing;
+        offered.iter_mut().for_each(|reduction| self.hold_bounds(&mut reduction.item, &mut prelude));
+        let joined = [offered.clone(), self.joined_reductions(own, &mut prelude)].concat();
         // A copy of its own keeps a scalar in a register, but tasks inside could not find the reduction by it.
         let is_leaf = !self.has_directive(body);
         let is_local = |it: &&Reduction| {
@@ -247,10 +263,8 @@ impl Parser<'_> {
         let run = self.block_of([latest.before_chunk, run, latest.after_chunk].concat(), span);
         let body = self.joining_reductions(joined, run);
 
-        let declared =
-            prelude.iter().filter_map(|step| if let Step::Declare(it) = step { Some(*it) } else { None });
         let used: Vec<_> =
-            declared.filter(|&it| self.mention_of(Node::Stmt(body), &[it]).is_some()).collect();
+            declared_in(&prelude).filter(|&it| self.mention_of(Node::Stmt(body), &[it]).is_some()).collect();
         privates.extend(used.into_iter().map(|variable| self.implicit_copy(variable, span, true)));
         let [condition, is_final] =
             [OmpIf, OmpFinal].map(|kind| own.value(kind).map(|it| self.held(!!term(it), &mut prelude, span)));

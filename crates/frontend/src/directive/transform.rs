@@ -247,13 +247,13 @@ impl Parser<'_> {
         self.generate(header, nest, vec![level], body, &applied)
     }
 
-    /// counts := (constant | "omp_fill") ("," …)*
+    /// counts := (integer | "omp_fill") ("," …)*
     fn split(&mut self, header: &Header, statement: StmtId) -> Option<StmtId> {
         let (clause, span) = (header.all().get(OmpCounts)?, header.span);
         let counts = self.reread(&clause.argument, |p| {
             p.comma_list(|p| match p.eat_word("omp_fill") {
                 true => Some(None),
-                false => p.clause_constant(OmpCounts, directives::Value::NonNegativeConstant).map(Some),
+                false => p.clause_value(OmpCounts, directives::Value::NonNegative).map(Some),
             })
         })?;
         if counts.iter().filter(|count| count.is_none()).count() != 1 {
@@ -262,10 +262,15 @@ impl Parser<'_> {
         let applied = self.applied(header, &[("split", counts.len())])?;
         let (mut nest, loops) = self.measured_nest(header, statement, 1)?;
         let repeated = self.repeatable(nest.body);
-        let (fixed, count) = (counts.iter().flatten().sum::<i128>(), loops[0].count);
+        let prelude = &mut nest.setting.prelude;
+        let counts: Vec<_> = counts
+            .into_iter()
+            .map(|it| it.map(|it| self.held(term(it).to(Type::LONG), prelude, span)))
+            .collect();
+        let (fixed, count) = (counts.iter().flatten().fold(term(0), |sum, &it| sum + it), loops[0].count);
         let (mut begin, mut parts) = (self.long(0, span), Vec::new());
         for (index, length) in counts.into_iter().enumerate() {
-            let length = length.map_or((term(count) - fixed).max(0), term);
+            let length = length.map_or((term(count) - fixed.clone()).max(0), term);
             let end = self.held((term(begin) + length).min(count), &mut nest.setting.prelude, span);
             let level = self.level([term(std::mem::replace(&mut begin, end)), term(end), term(1)], span);
             let body = vec![self.entry(loops[0], level.counter, span), Step::Node(repeated)];

@@ -75,7 +75,11 @@ impl Emitter<'_, '_> {
                 counters.iter().map(|each| this.b.ty(each.dimension.start)).chain([ir::Type::I64]).collect();
             let body = this.region(&types, |this, arguments| {
                 for ((level, &counter), &value) in source.nest.iter().zip(&counters).zip(arguments) {
-                    let slot = this.slot_for(level.counter);
+                    let mut copies = source.sharing.privates.iter().map(|private| &private.item);
+                    let is_placed =
+                        copies.any(|item| item.variable == level.counter && item.allocation.is_some());
+                    let slot =
+                        if is_placed { this.variable(level.counter) } else { this.slot_for(level.counter) };
                     this.set_counter(level, counter, value, slot);
                     this.bind(level.counter, slot);
                 }

@@ -38,6 +38,8 @@ pub struct Directives {
     gang_accumulators: HashMap<ExprId, Value>,
     /// The operator of each reduction's private copy, by its address.
     partials: HashMap<Value, ReductionOp>,
+    /// The original of each reduction's private copy, by the address that its variable is bound to.
+    originals: HashMap<Value, item::Extent>,
     /// The variables that have been mapped whole so far.
     mapped: hashbrown::HashSet<VariableId>,
     /// What the data regions around have mapped through each pointer, outermost first.

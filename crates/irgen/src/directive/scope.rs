@@ -44,9 +44,13 @@ impl Emitter<'_, '_> {
     fn offer(&mut self, Reduction { item, op }: &Reduction) {
         let extent = self.extent(item);
         let ir::Reduction { original, count, reducer } = self.reduction(*op, extent);
-        // A task in another function names a static variable itself, and not this thread's copy of it.
+        // A task in another function may name the original itself, and not this thread's copy of it.
+        let bound = self.variable(item.variable).pointer;
         let is_static = matches!(self.unit[item.variable].storage, Storage::Static(_));
-        let alias = if is_static && extent.pointer.is_none() && !self.directives.offloaded {
+        let alias = if let Some(&outer) = self.directives.originals.get(&bound) {
+            let distance = self.b.binary(ir::BinaryOp::Sub, extent.offset, outer.offset);
+            self.b.displace(outer.start.pointer, distance)
+        } else if is_static && extent.pointer.is_none() && !self.directives.offloaded {
             let variable = self.generator.variable(item.variable);
             let variable = self.b.address_of(variable);
             self.b.displace(variable, extent.offset)

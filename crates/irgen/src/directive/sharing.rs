@@ -141,6 +141,8 @@ impl Emitter<'_, '_> {
     pub(super) fn bind_partial(&mut self, reduction: &Reduction, original: Extent, storage: Address) {
         self.directives.partials.insert(storage.pointer, reduction.op);
         self.bind_copy(&reduction.item, original, storage);
+        let bound = self.variable(reduction.item.variable).pointer;
+        self.directives.originals.insert(bound, original);
     }
 
     /// Makes the copies of a construct that shares its work over `levels`.

@@ -45,7 +45,7 @@ impl Cpu<'_, '_> {
             site,
             device: self.b().start_with_argument(join),
             queue: device.queue,
-            flags: if device.language == Language::OpenMp { map::DYNAMIC } else { 0 },
+            flags: if device.language == Language::OpenMp { map::DYNAMIC | map::JOINT } else { 0 },
         }
     }
 
@@ -114,9 +114,10 @@ impl Cpu<'_, '_> {
     }
 
     pub(super) fn move_data(&mut self, direction: Direction, device: &Device, maps: &[Map]) {
+        let counted = map::DYNAMIC | if device.language == Language::OpenMp { map::POINT } else { 0 };
         let (entry, flags) = match direction {
-            Direction::Enter => (Entry::DataEnter, map::DYNAMIC),
-            Direction::Exit => (Entry::DataExit, map::DYNAMIC),
+            Direction::Enter => (Entry::DataEnter, counted),
+            Direction::Exit => (Entry::DataExit, counted),
             Direction::Update => (Entry::DataUpdate, 0),
             Direction::Begin => (Entry::DataEnter, 0),
             Direction::End => (Entry::DataExit, 0),

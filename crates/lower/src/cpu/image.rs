@@ -76,12 +76,22 @@ pub fn add_image(module: &mut Module, constants: &mut Constants, image: &Image) 
     let mut b = Builder::new(&[], Default::default());
     let address = b.address_of(record);
     call(&mut b, module, Entry::RegisterImage, &[address]);
-    for id in module.symbol_ids() {
-        if let (true, Some(ir::Variable { size, data: Some(data), .. })) =
-            (module[id].link.device, module[id].variable())
-        {
-            let arguments = [b.address_of(id), b.i64(*size), b.i64(data.bytes.0.len() as u64)];
-            call(&mut b, module, Entry::RegisterVariable, &arguments);
+    // What an initial value points to, a literal for one, goes to the device with it.
+    let mut pending: Vec<_> = module.symbol_ids().filter(|&id| module[id].link.device).collect();
+    let mut seen: hashbrown::HashSet<_> = pending.iter().copied().collect();
+    while let Some(id) = pending.pop() {
+        let Some(ir::Variable { size, data: Some(data), .. }) = module[id].variable() else { continue };
+        let mut pointers = data.relocations.clone();
+        let (address, initialised) = (b.address_of(id), b.i64(data.bytes.0.len() as u64));
+        let arguments = [address, b.i64(*size), initialised];
+        call(&mut b, module, Entry::RegisterVariable, &arguments);
+        pointers.retain(|pointer| module[pointer.symbol].variable().is_some());
+        for ir::Relocation { offset, symbol, .. } in pointers {
+            let arguments = [b.field(address, offset), b.address_of(symbol)];
+            call(&mut b, module, Entry::RegisterPointer, &arguments);
+            pending.extend(
+                (module[symbol].link.linkage == Linkage::Private && seen.insert(symbol)).then_some(symbol),
+            );
         }
     }
     add_procedure(

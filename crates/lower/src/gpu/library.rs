@@ -226,6 +226,9 @@ impl Emitter<'_, '_> {
             ("malloc", [Type::I64], [Type::PTR]) | ("free", [Type::PTR], []) => {
                 &|this| this.call_heap(name, arguments[0], &results)
             }
+            ("nanoseconds", [], [Type::I64]) if host[symbol].name.starts_with(abi::PREFIX) => {
+                &|this| vec![super::machine::clock(this.b())]
+            }
             ("printf", [Type::PTR, ..], [Type::I32]) if is_real => &|this| this.printf(arguments),
             ("__assert_fail", [Type::PTR, Type::PTR, Type::I32, Type::PTR], []) if is_real => &|this| {
                 let character_size = this.b().i64(1);

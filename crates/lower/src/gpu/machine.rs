@@ -11,6 +11,7 @@ pub const REGISTERS: [&str; 4] = [
 pub const SYNCHRONIZE: &str = "nvvm.barrier.cta.sync.aligned.all";
 pub const MEET: &str = "nvvm.barrier.cta.red.or.all";
 pub const SHUFFLE_DOWN: &str = "nvvm.shfl.sync.down.i32";
+pub const CLOCK: &str = "nvvm.read.ptx.sreg.globaltimer";
 pub const FENCE: &str = "nvvm.membar.gl";
 
 fn instruction(b: &mut Builder, name: &str, arguments: &[Value], result: Type) -> Value {
@@ -32,6 +33,11 @@ impl Registers {
             REGISTERS.map(|register| instruction(b, register, &[], Type::I32));
         Registers { thread, threads, block, blocks }
     }
+}
+
+/// Nanoseconds, as an `i64`.
+pub fn clock(b: &mut Builder) -> Value {
+    instruction(b, CLOCK, &[], Type::I64)
 }
 
 /// A barrier that every thread of the block reaches at this very place.

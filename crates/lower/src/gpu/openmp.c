@@ -17,6 +17,21 @@ int __device_omp_ancestor_is_free_agent(int) { return 0; }
 void __device_omp_set_dynamic(int) {}
 void __device_omp_set_nested(int) {}
 
+// The clock counts from 1970, so a `double` holds its quarter microseconds.
+long nanoseconds(void);
+double __device_omp_get_wtime(void) { return nanoseconds() * 1e-9; }
+double __device_omp_get_wtick(void) { return 1e-6; }
+
+// A thread knows only its innermost team.
+int omp_get_level(void), omp_get_num_threads(void);
+static int at_level(int level, int initial, int own) {
+  if (level > 0 && level < omp_get_level())
+    __builtin_trap();
+  return level == 0 ? initial : level == omp_get_level() ? own : -1;
+}
+int __device_omp_get_ancestor_thread_num(int level) { return at_level(level, 0, omp_get_thread_num()); }
+int __device_omp_get_team_size(int level) { return at_level(level, 1, omp_get_num_threads()); }
+
 // A lock's first `int` is 1 while it is held.
 void __device_omp_init_lock(int *lock) { *lock = 0; }
 void __device_omp_init_lock_with_hint(int *lock, int) { *lock = 0; }

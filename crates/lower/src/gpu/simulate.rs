@@ -136,6 +136,7 @@ impl Checker<'_, '_> {
                 let any = self.call(Entry::SimBarrier, &[flag])[0];
                 vec![self.b().compare_to(Predicate::Ne, any, 0)]
             }
+            machine::CLOCK => call(&mut self.rewriter.b, self.module, Entry::SimClock, &[]),
             machine::SHUFFLE_DOWN => self.call(Entry::SimShuffle, &arguments[1..3]),
             _ => Vec::new(),
         }

@@ -163,6 +163,8 @@ pub struct Variable {
     size: usize,
     /// Its first bytes at start-up. The rest was zero.
     initial: Box<[u8]>,
+    /// For each pointer in it: its address, its value at start-up, and the variable that it points into or past.
+    pointers: Vec<[usize; 3]>,
 }
 
 static IMAGES: Mutex<Vec<&'static abi::Image>> = Mutex::new(Vec::new());
@@ -179,7 +181,17 @@ pub fn register_image(image: &'static abi::Image) {
 }
 
 pub fn register_variable(start: usize, size: usize, initial: &[u8]) {
-    lock(&VARIABLES).push(Variable { start, size, initial: initial.into() });
+    lock(&VARIABLES).push(Variable { start, size, initial: initial.into(), pointers: Vec::new() });
+}
+
+pub fn register_pointer(address: usize, value: usize, target: usize) {
+    let holds =
+        |variable: &&mut Variable| (variable.start..variable.start + variable.size).contains(&address);
+    lock(&VARIABLES)
+        .iter_mut()
+        .rfind(holds)
+        .into_iter()
+        .for_each(|holder| holder.pointers.push([address, value, target]));
 }
 
 fn images() -> Vec<&'static abi::Image> {
@@ -210,24 +222,27 @@ fn no_such_device(number: i32, count: usize) -> String {
     format!("there is no device {number}: the GPUs are numbered 0 to {}", count - 1)
 }
 
+/// The default device where no variable names one. Without a GPU, device 0 is the host.
+pub fn first_device(offload: Offload) -> i32 {
+    if offload == Offload::Mandatory && available().is_empty() { INVALID } else { 0 }
+}
+
 /// OpenMP numbers the host both -1 and one past the last device.
 pub fn for_openmp(number: Option<i32>) -> Result<Option<&'static Device>> {
     let offload = settings().offload;
     let chosen = number.unwrap_or_else(|| crate::team::current().icvs().default_device);
-    if chosen == INVALID {
-        return Err("the device is 'omp_invalid_device'".into());
-    }
-    if offload == Offload::Disabled || chosen == HOST {
+    if (offload == Offload::Disabled && chosen != INVALID) || chosen == HOST {
         return Ok(None);
     }
     let any = |_| Some(available()).filter(|all| !all.is_empty()).ok_or("OMP_AVAILABLE_DEVICES leaves none");
     match gpus().and_then(any) {
+        Err(reason) if offload == Offload::Mandatory && chosen != 0 => {
+            Err(format!("OMP_TARGET_OFFLOAD is mandatory, but there is no GPU: {reason}"))
+        }
+        _ if chosen == INVALID => Err("the device is 'omp_invalid_device'".into()),
         Ok(gpus) if chosen as usize == gpus.len() => Ok(None),
         Ok(gpus) => {
             gpus.get(chosen as usize).map(|&gpu| Some(gpu)).ok_or_else(|| no_such_device(chosen, gpus.len()))
-        }
-        Err(reason) if offload == Offload::Mandatory && number != Some(0) => {
-            Err(format!("OMP_TARGET_OFFLOAD is mandatory, but there is no GPU: {reason}"))
         }
         Err(_) => Ok(None),
     }

@@ -3,7 +3,8 @@
 //! A directive counts each block of present data once, however many of its items fall inside it.
 //!
 //! Presence is not storage. The parts of one object that a directive names share one span of storage, so
-//! that device code finds all from one address. Each has its own counts, and so has what is later put between them.
+//! that device code finds all from one address. In OpenACC each has its own counts, and in OpenMP they
+//! share theirs. What is later put between them has its own.
 
 use std::collections::BTreeMap;
 use std::ffi::CStr;
@@ -47,6 +48,8 @@ struct Block {
     owner: Owner,
     structured: u64,
     dynamic: u64,
+    /// It has the same counts as the other joint blocks of its span.
+    is_joint: bool,
     /// How many jobs the device's queues had been given when the block was made.
     birth: u64,
 }
@@ -141,8 +144,13 @@ impl Data<'_> {
         let mut found = Vec::with_capacity(items.len());
         // An empty item is still asked for where presence is all that it is there for.
         let is_probe = |item: &Map| item.flags == map::PRESENT | map::IMPLICIT && !item.host.is_null();
-        for item in items.iter().filter(|item| !has(item, map::COVER) && (!is_empty(item) || is_probe(item)))
-        {
+        for item in items.iter().filter(|item| !has(item, map::COVER)) {
+            if is_empty(item) && !is_probe(item) {
+                let is_counted = has(item, map::POINT) && !has(item, map::IMPLICIT);
+                let block = is_counted.then(|| self.overlapping(item.host.addr()..item.host.addr()));
+                found.extend(block.flatten().map(|block| (item, block)));
+                continue;
+            }
             match self.find(item)? {
                 Some(block) if has(item, map::IMPLICIT) || extent(item).end <= block.end => {
                     found.push((item, block))
@@ -194,7 +202,7 @@ impl Data<'_> {
     /// Makes the declared variables present, with a count that nothing takes away.
     pub(super) fn declare(&mut self, variables: &[Variable]) -> Result<()> {
         let fresh = &variables[std::mem::replace(&mut self.table.declared, variables.len())..];
-        for &Variable { start, size, ref initial } in fresh.iter().filter(|variable| variable.size != 0) {
+        for &Variable { start, size, ref initial, .. } in fresh.iter().filter(|variable| variable.size != 0) {
             // Every object that defines a common variable declares it.
             if self.overlapping(start..start + size).is_none() {
                 let address = self
@@ -210,6 +218,20 @@ impl Data<'_> {
                     start,
                     Block { start, end: start + size, distance, owner, structured: 1, ..Block::default() },
                 );
+            }
+        }
+        for &[pointer, value, target] in fresh.iter().flat_map(|variable| &variable.pointers) {
+            let target = self.distance(target, 0);
+            if let Some((own, value)) = self.distance(pointer, 0).zip(target.map(|it| value.wrapping_add(it)))
+            {
+                self.table.attached.insert(pointer, Attachment { count: 1, value });
+                // SAFETY: it touches no host memory.
+                unsafe {
+                    self.transfer(Transfer::Write {
+                        to: pointer.wrapping_add(own),
+                        bytes: value.to_ne_bytes().into(),
+                    })?
+                };
             }
         }
         Ok(())
@@ -242,6 +264,7 @@ impl Data<'_> {
                 false => live.structured = block.structured + 1,
             });
         }
+        self.share_counts(&found);
         for item in items.iter().filter(|item| !item.pointer.is_null()) {
             if let Some(distance) = self.distance(item.host.addr(), item.size as usize) {
                 // SAFETY: the caller's guarantee.
@@ -249,6 +272,26 @@ impl Data<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Gives the new counts of the joint blocks to those that they are joined with, and returns all of these.
+    fn share_counts(&mut self, found: &[(&Map, Block)]) -> Vec<Block> {
+        let (Table { blocks, spans, .. }, mut counts) = (&mut *self.table, BTreeMap::new());
+        for live in found.iter().filter(|(_, block)| block.is_joint).map(|(_, block)| &blocks[&block.start]) {
+            if let Owner::Span(start) = live.owner {
+                // A part that was deleted takes the others with it.
+                let least = counts.entry(start).or_insert((live.structured, live.dynamic));
+                *least = (least.0.min(live.structured), least.1.min(live.dynamic));
+            }
+        }
+        let mut joined = Vec::new();
+        for (start, count) in counts {
+            for (_, block) in blocks.range_mut(spans.extent(start)).filter(|(_, block)| block.is_joint) {
+                (block.structured, block.dynamic) = count;
+                joined.push(*block);
+            }
+        }
+        joined
     }
 
     /// Makes one block, without references, for each run of overlapping absent items.
@@ -280,17 +323,20 @@ impl Data<'_> {
             join_overlapping(&mut stretches);
         }
         let runs_before = |address| absent.partition_point(|(run, _)| run.start < address);
-        for (bytes, ()) in stretches {
-            if runs_before(bytes.end) - runs_before(bytes.start) > 1 {
-                self.table.spans.add(bytes, backend)?;
+        let mut new_spans = Vec::new();
+        for (bytes @ Range { start, end }, ()) in stretches {
+            if runs_before(end) - runs_before(start) > 1 && self.table.spans.add(bytes, backend)? {
+                new_spans.push(start);
             }
         }
         for (bytes, item) in absent {
             let Some((owner, distance)) = self.table.spans.place(&bytes, backend)? else {
                 return Err(format!("the device has no memory left for {}", describe(item)));
             };
-            let block =
-                Block { start: bytes.start, end: bytes.end, distance, owner, birth, ..Block::default() };
+            let is_joint = has(item, map::JOINT)
+                && matches!(owner, Owner::Span(start) if new_spans.binary_search(&start).is_ok());
+            let Range { start, end } = bytes;
+            let block = Block { start, end, distance, owner, is_joint, birth, ..Block::default() };
             self.table.blocks.insert(bytes.start, block);
         }
         Ok(())
@@ -310,6 +356,7 @@ impl Data<'_> {
                 }
             });
         }
+        let joined = self.share_counts(&found);
         let is_dead = |table: &Table, block: &Block| {
             let live = table.blocks.get(&block.start);
             live.is_some_and(|live| live.structured + live.dynamic == 0 && live.owner != Owner::User)
@@ -332,7 +379,7 @@ impl Data<'_> {
                 unsafe { self.copy(item, block, map::FROM)? };
             }
         }
-        for (_, block) in &found {
+        for block in found.iter().map(|(_, block)| block).chain(&joined) {
             if is_dead(&self.table, block) {
                 self.remove(block)?;
             }

@@ -47,13 +47,19 @@ impl Spans {
         (bytes.end <= span.end).then_some((Owner::Span(start), span.distance))
     }
 
-    /// The caller then places blocks in it. If there is no room for all the bytes, each block gets its own.
-    pub fn add(&mut self, bytes: Range<usize>, backend: &dyn Backend) -> Result<()> {
+    pub fn extent(&self, start: usize) -> Range<usize> {
+        start..self.0.get(&start).map_or(start, |span| span.end)
+    }
+
+    /// The caller then places blocks in it. If there is no room for all the bytes, the result is false, and each
+    /// block gets its own.
+    pub fn add(&mut self, bytes: Range<usize>, backend: &dyn Backend) -> Result<bool> {
         let is_free = self.0.range(..bytes.end).next_back().is_none_or(|(_, span)| span.end <= bytes.start);
         if is_free && let Some((allocation, distance)) = allocate(&bytes, backend)? {
             self.0.insert(bytes.start, Span { end: bytes.end, allocation, distance, blocks: 0 });
+            return Ok(true);
         }
-        Ok(())
+        Ok(false)
     }
 
     /// Storage for a new block, and its distance. None if the device is full.

@@ -36,6 +36,10 @@ impl Parser<'_> {
         variable: VariableId,
         span: Span,
     ) -> Option<Capture> {
+        // A private copy is an ordinary variable.
+        if self.regions.enclosing().any(|region| region.private.contains(&variable)) {
+            return None;
+        }
         if self.regions.declarations.links.contains(&variable) {
             return Some(self.map_implicitly(maps, variable, span, moving(true, true)));
         }
@@ -52,11 +56,39 @@ impl Parser<'_> {
         }
     }
 
+    fn make_target(&mut self, entity: Entity) {
+        self.put_on_devices(entity);
+        if let Entity::Variable(variable) = entity {
+            self.regions.declarations.unfollowed.push(variable);
+        }
+    }
+
+    /// What a variable of `declare target` points to at start-up is on the devices too.
+    pub(in crate::directive) fn follow_initial_values(&mut self) {
+        let mut pending = std::mem::take(&mut self.regions.declarations.unfollowed);
+        while let Some(variable) = pending.pop() {
+            let Storage::Static(own) = &self.unit[variable].storage else { continue };
+            let ast::Definition::Data(data) = &own.definition else {
+                // Its definition may be still to come.
+                self.regions.declarations.unfollowed.push(variable);
+                continue;
+            };
+            for relocation in if own.linkage.device { data.relocations.clone() } else { Vec::new() } {
+                if let ast::Address::Variable(target) = relocation.target
+                    && !self.is_on_every_device(target)
+                {
+                    self.put_on_devices(Entity::Variable(target));
+                    pending.push(target);
+                }
+            }
+        }
+    }
+
     /// Applies the directives that stand before a declaration, or around it.
     #[inline]
     pub(crate) fn note_device_declaration(&mut self, entity: Entity) {
         if self.regions.declarations.ranges.last().is_some_and(|&(_, is_for_devices)| is_for_devices) {
-            self.put_on_devices(entity);
+            self.make_target(entity);
         }
         if let Some(routine) = self.regions.declarations.next_routine.take() {
             self.apply_routine(routine, Some(entity));
@@ -217,7 +249,7 @@ impl Parser<'_> {
                     self.regions.declarations.links.extend(is_link.then_some(variable));
                 }
                 if kind != Some(Word::Host) {
-                    self.put_on_devices(entity);
+                    self.make_target(entity);
                 }
             }
         }

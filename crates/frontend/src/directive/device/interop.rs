@@ -129,8 +129,11 @@ impl Parser<'_> {
                 return self.refuse(clause.span, format!("'{}' on 'interop' needs an object", clause.kind));
             }
             for object in objects {
-                let (ty, place) = (self.unit[object.variable].ty, term(object.base));
-                if !self.is_pointer(ty) || (clause.kind != OmpUse && ty.is(Qualifiers::CONST)) {
+                let (ty, place) = (self.type_of(object.base), term(object.base));
+                if !self.is_pointer(ty)
+                    || !object.section.is_empty()
+                    || (clause.kind != OmpUse && ty.is(Qualifiers::CONST))
+                {
                     return self.refuse(
                         object.span,
                         format!("'{}' must be an 'omp_interop_t' that is not const", object.text),

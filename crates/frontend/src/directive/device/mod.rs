@@ -46,6 +46,8 @@ pub(crate) struct Declarations {
     /// The variables of `link` clauses, which are mapped even if they are scalars.
     links: HashSet<VariableId>,
     pub(super) groupprivate: HashSet<VariableId>,
+    /// The variables of `declare target` whose initial values have not been looked at.
+    unfollowed: Vec<VariableId>,
     data: Vec<declared::Data>,
     routines: HashMap<FunctionId, routines::Routine>,
     /// For the function that is declared next.

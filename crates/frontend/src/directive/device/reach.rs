@@ -35,6 +35,7 @@ impl Parser<'_> {
             self.apply_routine(routine, None);
         }
         self.check_routine_calls();
+        self.follow_initial_values();
         let declarations = &self.regions.declarations;
         let has_device_code = declarations.first_construct.is_some() || !declarations.routines.is_empty();
         if self.diagnostics.has_errors() || (!has_device_code && declarations.groupprivate.is_empty()) {

@@ -21,6 +21,7 @@ impl Parser<'_> {
         body: StmtId,
         region: usize,
     ) -> StmtId {
+        self.follow_initial_values();
         let body = self.with_thread_limit(header, clauses, body);
         let mut offload = self.target(header, body);
         for index in 0..offload.maps.len() {

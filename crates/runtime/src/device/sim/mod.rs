@@ -158,6 +158,10 @@ export! {
         }
     }
 
+    fn sim_clock() -> u64 {
+        (crate::routines::omp::omp_get_wtime() * 1e9) as u64
+    }
+
     fn sim_trap(place: Option<&Place>) {
         fault(place, "stopped the kernel");
     }
