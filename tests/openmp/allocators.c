@@ -30,7 +30,9 @@ int main(void) {
   omp_allocator_handle_t own;
 #pragma omp target uses_allocators(traits(traits) : own) firstprivate(x) allocate(own : x) map(sum)
   sum += x * ALIGNED(&x, 512);
-  CHECK(sum == 48);
+#pragma omp target uses_allocators(own(traits)) firstprivate(x) allocate(own : x) map(sum)
+  sum += x * ALIGNED(&x, 512);
+  CHECK(sum == 52);
   omp_set_default_allocator(pool);
   CHECK(omp_get_default_allocator() == pool && !omp_alloc(1001, omp_null_allocator));
   traits[2].value = 3;

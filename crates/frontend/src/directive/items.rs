@@ -38,7 +38,9 @@ impl Parser<'_> {
         if language == Language::OpenMp && shape == Shape::Items && self.at_shaped_array() {
             return self.shaped_item();
         }
-        let starts_with_call = self.peek(1).kind == TokenKind::LeftParen && self.word_ahead(0).is_some();
+        let starts_with_call = shape == Shape::Items
+            && self.peek(1).kind == TokenKind::LeftParen
+            && self.word_ahead(0).is_some();
         let mut base = match (!starts_with_call).then(|| self.eat_identifier()).flatten() {
             Some((name, span)) => self.identifier_expression(name, span),
             None => self.conditional_expression().ok()?,
