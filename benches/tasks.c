@@ -44,6 +44,30 @@ static double merge_sort(double *items, double *scratch, long count) {
   return items[count / 3];
 }
 
+// Most nodes are leaves and the others have seven children, so a few subtrees hold nearly all the work.
+static long count_nodes(unsigned long seed, int children) {
+  long counts[children + 1], total = 1;
+  for (int child = 0; child < children; child++) {
+    unsigned long next = seed + child + 1;
+    for (int round = 0; round < 4; round++)
+      next = (next ^ next >> 31) * 0x9e3779b97f4a7c15;
+#pragma omp task shared(counts)
+    counts[child] = count_nodes(next, (next >> 32) % 70000 < 9975 ? 7 : 0);
+  }
+#pragma omp taskwait
+  for (int child = 0; child < children; child++)
+    total += counts[child];
+  return total;
+}
+
+static double lopsided_tree(int children) {
+  long result;
+#pragma omp parallel
+#pragma omp single
+  result = count_nodes(1, children);
+  return result;
+}
+
 static double one_producer(double *items, long count) {
 #pragma omp parallel
 #pragma omp single
@@ -71,6 +95,7 @@ int main(void) {
   double *items = random_array(COUNT), *scratch = random_array(COUNT);
   void *cells = random_array(SIDE * SIDE);
   MEASURE(recursion, 28);
+  MEASURE(lopsided_tree, 3000);
   MEASURE(merge_sort, items, scratch, COUNT);
   MEASURE(one_producer, items, COUNT);
   MEASURE(wavefront, SIDE, cells);

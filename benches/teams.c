@@ -84,6 +84,29 @@ static double critical(void) {
   return count;
 }
 
+static double free_lock(void) {
+  omp_lock_t locks[1024 * LINE];
+  for (int i = 0; i < 1024; i++)
+    omp_init_lock(&locks[i * LINE]);
+#pragma omp parallel
+  for (int round = 0, own = omp_get_thread_num() % 1024 * LINE; round < 20 * ROUNDS; round++) {
+    omp_set_lock(&locks[own]);
+    cells[own]++;
+    omp_unset_lock(&locks[own]);
+  }
+  return take_cells();
+}
+
+static double atomic(void) {
+  double sum = 0;
+#pragma omp parallel
+  for (int round = 0; round < 5 * ROUNDS; round++) {
+#pragma omp atomic
+    sum += round;
+  }
+  return sum;
+}
+
 int main(void) {
   region();
   MEASURE(region);
@@ -94,4 +117,6 @@ int main(void) {
   MEASURE(dynamic_loop);
   MEASURE(guided_loop);
   MEASURE(critical);
+  MEASURE(free_lock);
+  MEASURE(atomic);
 }

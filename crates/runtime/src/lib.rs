@@ -32,6 +32,8 @@ mod report;
 pub mod routines;
 pub mod services;
 mod settings;
+mod signal;
+mod sync;
 mod task;
 mod team;
 mod wait;

@@ -1,9 +1,14 @@
 //! The locks behind `critical`, `omp_lock_t` and `omp_nest_lock_t`. All zeroes is an unlocked lock.
+//!
+//! Releasing a lock that shows no sleeper is a plain store. A thread that falls asleep between that look and the
+//! store is not woken, so each sleep ends by itself, after as long again as the thread has waited so far.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::time::Duration;
 
-use crate::wait::{Spinner, futex_wait, futex_wake};
+use crate::sync::{futex_wait, futex_wake};
+use crate::wait::Spinner;
 
 const FREE: u32 = 0;
 const HELD: u32 = 1;
@@ -43,14 +48,18 @@ impl Lock {
             }
             pause = (pause * 2).min(64);
         }
+        let mut nap = Duration::from_millis(1);
         while self.0.swap(HELD_WITH_SLEEPERS, Acquire) != FREE {
-            futex_wait(&self.0, HELD_WITH_SLEEPERS);
+            futex_wait(&self.0, HELD_WITH_SLEEPERS, Some(nap));
+            nap = (2 * nap).min(Duration::from_secs(1));
         }
     }
 
     #[inline]
     pub fn release(&self) {
-        if self.0.swap(FREE, Release) == HELD_WITH_SLEEPERS {
+        let has_sleepers = self.0.load(Relaxed) == HELD_WITH_SLEEPERS;
+        self.0.store(FREE, Release);
+        if has_sleepers {
             futex_wake(&self.0, 1);
         }
     }

@@ -1,58 +1,94 @@
-//! The runtime's protocols, restated with `loom`'s atomics and run in every interleaving of up to three
-//! preemptions.
-//!
-//! Each model has the operations and orderings of the code that it names, and changes together with it. A
-//! lost wake-up shows as a deadlock, and a missing ordering as a race on a cell.
+//! The runtime's own sleep protocol, barrier and deque, compiled with `loom`'s atomics and run in every
+//! interleaving of a few preemptions. A lost wake-up shows as a deadlock, and a missing ordering as a race on a cell.
+
+#[path = "../src/team/counters.rs"]
+mod counters;
+#[path = "../src/task/queue.rs"]
+mod queue;
+#[path = "../src/signal.rs"]
+mod signal;
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use loom::cell::Cell;
-use loom::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
-use loom::sync::atomic::{AtomicBool, AtomicU32, fence};
-use loom::sync::{Arc, Condvar, Mutex};
+use loom::sync::Arc;
 use loom::thread;
 
-/// `wait::Signal`, on a futex made of a condition variable.
-#[derive(Default)]
-struct Signal {
-    word: AtomicU32,
-    kernel: Mutex<()>,
-    sleepers: Condvar,
-}
+use crate::counters::{Counters, Pending};
+use crate::queue::Queue;
+use crate::record::TaskRef;
+use crate::signal::Signal;
+use crate::sync::{AtomicBool, AtomicU32};
 
-impl Signal {
-    fn wait_until(&self, ready: impl Fn() -> bool) {
-        while !ready() {
-            thread::yield_now();
-            let word = self.word.fetch_or(1, Relaxed) | 1;
-            fence(SeqCst);
-            if !ready() {
-                let kernel = self.kernel.lock().unwrap();
-                if self.word.load(Relaxed) == word {
-                    drop(self.sleepers.wait(kernel));
-                }
-            }
+type Padded<T> = Box<T>;
+
+mod sync {
+    use std::sync::atomic::Ordering::Relaxed;
+
+    use loom::sync::Condvar;
+    pub use loom::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, fence};
+    pub use loom::sync::{Mutex, MutexGuard};
+
+    loom::lazy_static! {
+        pub static ref KERNEL: (Mutex<()>, Condvar) = Default::default();
+    }
+
+    pub fn futex_wait(word: &AtomicU32, expected: u32, _: Option<()>) {
+        let kernel = KERNEL.0.lock().unwrap();
+        if word.load(Relaxed) == expected {
+            drop(KERNEL.1.wait(kernel));
         }
     }
 
-    fn notify(&self) {
-        fence(SeqCst);
-        let word = self.word.load(Relaxed);
-        if word & 1 != 0 && self.word.compare_exchange(word, word + 1, Relaxed, Relaxed).is_ok() {
-            let _kernel = self.kernel.lock().unwrap();
-            self.sleepers.notify_all();
+    pub fn futex_wake(_: &AtomicU32, _: i32) {
+        let _kernel = KERNEL.0.lock().unwrap();
+        KERNEL.1.notify_all();
+    }
+}
+
+mod wait {
+    /// It goes to sleep at once.
+    #[derive(Default)]
+    pub struct Spinner(());
+
+    impl Spinner {
+        pub fn spin(&mut self) -> bool {
+            loom::thread::yield_now();
+            false
         }
     }
 }
 
-/// Runs `member` as thread 0 and as thread 1 on fresh state, and then `check`.
-fn pair<T: Default + 'static>(member: fn(&T, usize), check: fn(&T)) {
+mod record {
+    use std::cell::Cell;
+
+    pub struct Task {
+        pub stamp: Cell<u64>,
+        pub created_in: u32,
+    }
+
+    impl Task {
+        pub fn descends_from(&self, ancestor: TaskRef) -> bool {
+            self.created_in == ancestor.created_in + 1
+        }
+    }
+
+    pub type TaskRef = &'static Task;
+}
+
+/// Runs `member` on each of several threads with fresh state, and then `check`.
+fn model<T: 'static>(threads: usize, new: fn() -> T, member: fn(&T, usize), check: fn(&T)) {
     let mut model = loom::model::Builder::new();
-    model.preemption_bound = Some(3);
+    model.preemption_bound = Some(5 - threads);
     model.check(move || {
-        let state = Arc::new(T::default());
-        let theirs = state.clone();
-        let other = thread::spawn(move || member(&theirs, 1));
+        let (state, _) = (Arc::new(new()), &*sync::KERNEL);
+        let start = |number| {
+            let state = state.clone();
+            thread::spawn(move || member(&state, number))
+        };
+        let others: Vec<_> = (1..threads).map(start).collect();
         member(&state, 0);
-        other.join().unwrap();
+        others.into_iter().for_each(|other| other.join().unwrap());
         check(&state);
     });
 }
@@ -69,62 +105,51 @@ fn a_sleeper_sees_the_condition_or_is_woken() {
             signal.notify();
         }
     };
-    pair(member, |state| assert_eq!(state.2.get(), 2));
+    model(2, Default::default, member, |state| assert_eq!(state.2.get(), 2));
 }
 
-/// One counter of `team::barrier`.
+type Team = (Counters<2>, Signal, Cell<usize>);
+
+/// A different thread writes before each barrier.
+fn take_turns<const THREADS: usize, const TURNS: usize>((counters, signal, data): &Team, number: usize) {
+    for turn in 0..TURNS {
+        if turn == number {
+            data.set(data.get() + 1);
+        }
+        counters.arrive(number, THREADS, signal, &|pending: Pending| signal.wait_until(|| pending.is_over()));
+    }
+    assert_eq!(data.get(), TURNS);
+}
+
 #[test]
 fn a_barrier_orders_its_generations() {
-    const ARRIVALS: u32 = 0xff;
-    let member = |(signal, node, data): &(Signal, AtomicU32, Cell<usize>), number| {
-        for turn in 0..2 {
-            if turn == number {
-                data.set(data.get() * 10 + number + 1);
-            }
-            let before = node.fetch_add(1, AcqRel);
-            if before & ARRIVALS == 0 {
-                signal.wait_until(|| (node.load(Acquire) ^ before) & !ARRIVALS != 0);
-            } else {
-                node.store((before | ARRIVALS) + 1, Release);
-                signal.notify();
-            }
-        }
-        assert_eq!(data.get(), 12);
-    };
-    pair(member, |state| assert_eq!(state.1.load(Relaxed), 2 << 8));
+    let new = || (Counters::new(2), Signal::default(), Cell::new(0));
+    model(2, new, take_turns::<2, 2>, |team| assert_eq!(team.0.0[0].load(Relaxed), 0x200));
 }
 
-/// `task::queue`, and `has_enough_on_offer` beside it.
-#[derive(Default)]
-struct Queue {
-    tasks: Mutex<Vec<u32>>,
-    is_saturated: AtomicBool,
-    inline_limit: AtomicU32,
-    runs: AtomicU32,
+#[test]
+fn a_barrier_of_two_levels_releases_every_thread() {
+    let new = || (Counters::new(3), Signal::default(), Cell::new(0));
+    let check = |team: &Team| assert!(team.0.0.iter().all(|counter| counter.load(Relaxed) == 0x100));
+    model(3, new, take_turns::<3, 1>, check);
 }
 
-/// `loom` orders only fences totally, so a fence follows each sequentially consistent store.
 #[test]
 fn a_task_runs_once_and_a_drained_queue_stops_inlining() {
-    let member = |queue: &Queue, number| {
+    let member = |(queue, limit, runs): &(Queue, AtomicU32, AtomicU32), number| {
+        let run = |task: TaskRef| runs.fetch_add(1 << (4 * task.stamp.get()), Relaxed);
         if number == 0 {
-            let mut tasks = queue.tasks.lock().unwrap();
-            tasks.push(1);
-            queue.is_saturated.store(true, Relaxed);
-            drop(tasks);
-            queue.inline_limit.swap(256, SeqCst);
-            fence(SeqCst);
-            if !queue.is_saturated.load(SeqCst) {
-                queue.inline_limit.swap(0, Relaxed);
-            }
-        }
-        let mut tasks = queue.tasks.lock().unwrap();
-        if let Some(task) = tasks.pop() {
-            queue.is_saturated.store(false, SeqCst);
-            fence(SeqCst);
-            queue.inline_limit.swap(0, SeqCst);
-            queue.runs.fetch_add(task, Relaxed);
+            let new = |stamp: u64| &*Box::leak(Box::new(record::Task { stamp: stamp.into(), created_in: 0 }));
+            queue.push(&[0, 1, 2].map(new), 0, 2);
+            queue.raise(limit, 64);
+            queue.pop(0, limit).map(run);
+        } else {
+            queue.steal(None, limit).into_iter().flatten().for_each(|task| _ = run(task));
         }
     };
-    pair(member, |queue| assert_eq!((queue.runs.load(Relaxed), queue.inline_limit.load(Relaxed)), (1, 0)));
+    model(2, Default::default, member, |(queue, limit, runs)| {
+        assert_eq!(limit.load(Relaxed) != 0, queue.len() == 2);
+        let left = std::iter::from_fn(|| queue.pop(0, limit)).map(|task| 1 << (4 * task.stamp.get()));
+        assert_eq!(runs.load(Relaxed) + left.sum::<u32>(), 0x111);
+    });
 }

@@ -294,7 +294,7 @@ impl Parser<'_> {
     }
 
     /// The prelude counts a skewed nest's iterations row by row. Each thread then keeps a cursor on a row,
-    /// which it moves forwards until the row holds its iteration, so an iteration costs two comparisons.
+    /// which it moves forwards until the row holds its iteration, so an iteration costs one comparison.
     fn walk_skewed(&mut self, nest: &mut Nest, logical: VariableId, span: Span) -> (Vec<Step>, Term) {
         let (levels, prelude) = (std::mem::take(&mut nest.loops), &mut nest.setting.prelude);
         let (mut loops, mut measures, mut cursor, mut records) =
@@ -356,7 +356,12 @@ impl Parser<'_> {
         let next_row = [advance, enter(rows), measures[rows].clone(), extend].concat();
         let seek =
             vec![term(logical).below(begin).then(rewind), Step::While(!term(logical).below(end), next_row)];
-        ([seek, enter(rows), vec![loops[rows].enter(term(logical) - begin)]].concat(), term(sum))
+        let is_in_row = (term(logical) - begin).to(Type::ULONG).below((term(end) - begin).to(Type::ULONG));
+        (
+            [vec![(!is_in_row).then(seek)], enter(rows), vec![loops[rows].enter(term(logical) - begin)]]
+                .concat(),
+            term(sum),
+        )
     }
 
     /// Makes the counters that the body computes private. One that is handed back gets its final value

@@ -65,7 +65,7 @@ pub fn export<'m>(exporter: &mut Exporter<'m>, id: ir::SymbolId, body: &'m Body)
                 (matches!(op.kind, OpKind::Call { .. }), matches!(op.kind, OpKind::Alloca { .. }));
             in_prologue &= is_slot || (op.span == start && !is_call && !op.kind.is_terminator());
             function.locate((is_call || !(in_prologue || is_slot || op.span.is_none())).then_some(op.span));
-            function.exporter.names_instructions |= matches!(op.kind, OpKind::Target { .. });
+            function.exporter.names_instructions |= matches!(&op.kind, OpKind::Target { arguments, .. } if arguments.len() + op.results().count() > 0);
             if op.kind.is_terminator() {
                 function.terminator(op)?;
             } else {

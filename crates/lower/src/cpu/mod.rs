@@ -1,5 +1,6 @@
 //! Directives on the host: teams and gangs run on threads, and lanes are SIMD lanes.
 
+mod atomic;
 mod device;
 mod forecast;
 mod image;
@@ -30,7 +31,8 @@ pub fn lower(module: &mut Module, sources: &SourceMap, device: &DeviceCode, has_
     let image = device.image.as_ref().map(|image| image::add_image(module, &mut constants, image));
     let mut shared = Shared { constants, device, image, groups: 0, parallel: Vec::new() };
     for function in module.symbol_ids() {
-        if !module[function].body().is_some_and(|body| body.any(Body::ROOT, &mut OpKind::is_directive)) {
+        let has_work = |op: &ir::Op| op.kind.is_directive() || atomic::is_floating_update(&op.kind);
+        if !module[function].body().is_some_and(|body| body.ops.values().any(has_work)) {
             continue;
         }
         let source =
@@ -163,6 +165,9 @@ impl Cpu<'_, '_> {
             OpKind::DeviceAddress { device, translation } => {
                 let target = self.target(&device);
                 self.translate(target, &translation)
+            }
+            OpKind::AtomicModify { op, address, value, access } if atomic::is_floating_update(&kind) => {
+                self.update_floating(op, address, value, access)
             }
             OpKind::Call { ref mut flags, .. } => {
                 flags.lanes = self.frame.group.is_some();

@@ -11,7 +11,7 @@ mod record;
 
 use std::alloc::Layout;
 use std::cell::Cell;
-use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::time::{Duration, Instant};
 
 use abi::Dependence;
@@ -26,8 +26,9 @@ use crate::settings::Icvs;
 use crate::team::Member;
 use crate::wait::Spinner;
 
-/// Beyond this depth tasks are deferred, so that a chain of them unwinds the stack.
-const INLINE_DEPTH: u32 = 256;
+/// Compiled code runs tasks in place for this many levels before the runtime looks at the stack again. Once half of
+/// that is used, tasks are deferred, so that a chain of them unwinds it.
+const INLINE_LEVELS: u32 = 64;
 /// A parent with this many unfinished children stops creating more until half are done.
 const MAX_CHILDREN: u32 = 16384;
 /// The least time between two steals by one member. Tasks that are over sooner cost their creator more
@@ -199,7 +200,7 @@ impl Member {
         if self.has_record() {
             self.retire_task();
         }
-        depth.update(|depth| depth - 1);
+        self.return_to(depth.get() - 1);
     }
 
     #[inline]
@@ -219,15 +220,24 @@ impl Member {
 
     /// Also tells compiled code, until a lock or a thief says otherwise.
     fn has_enough_on_offer(&self) -> bool {
-        let (queue, limit) = (&self.tasks.queue, &self.context.inline_limit);
-        if !queue.is_saturated() || self.tasks.locks_held.get() != 0 {
-            return false;
+        let (queue, depth) = (&self.tasks.queue, self.context.task_depth.get());
+        let is_enough = queue.is_saturated()
+            && self.tasks.locks_held.get() == 0
+            && (depth < INLINE_LEVELS || crate::team::has_spare_stack());
+        let limit = (depth + 1).next_multiple_of(INLINE_LEVELS);
+        if is_enough && self.context.inline_limit.load(Relaxed) != limit {
+            queue.raise(&self.context.inline_limit, limit);
         }
-        limit.store(INLINE_DEPTH, SeqCst);
-        if !queue.is_saturated() {
-            limit.store(0, Relaxed);
+        is_enough
+    }
+
+    /// Back at this depth, the next descent has to ask about the stack again.
+    #[inline]
+    fn return_to(&self, depth: u32) {
+        self.context.task_depth.set(depth);
+        if depth != 0 && depth.is_multiple_of(INLINE_LEVELS) {
+            self.context.inline_limit.fetch_min(depth, Relaxed);
         }
-        self.context.task_depth.get() < INLINE_DEPTH
     }
 
     /// Makes the record of a child of the running task, and gives it if it is ready.
@@ -289,7 +299,7 @@ impl Member {
         }
         self.tasks.running.set(outer.0);
         context.record_depth.set(outer.1);
-        context.task_depth.set(depth);
+        self.return_to(depth);
         self.leave_final(task);
         if task.event.is_none_or(|event| self.end_detached(task, event)) {
             self.complete(task);

@@ -5,13 +5,13 @@
 //! Idle members read only `length`.
 
 use std::collections::VecDeque;
+use std::sync::PoisonError;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use smallvec::SmallVec;
 
 use super::record::TaskRef;
+use crate::sync::{AtomicBool, AtomicU32, AtomicUsize, Mutex, MutexGuard, fence};
 
 /// A recursion has enough on offer with this many tasks from outer levels, which are its large ones.
 const OUTER_TASKS: usize = 3;
@@ -46,7 +46,17 @@ impl Queue {
 
     #[inline]
     pub fn is_saturated(&self) -> bool {
-        self.saturated.load(SeqCst)
+        self.saturated.load(Relaxed)
+    }
+
+    /// For the owner. It raises the limit and then reads the flag, and a thief clears the flag and then lowers the
+    /// limit, so the limit does not stay raised over a queue that has run low.
+    pub fn raise(&self, inline_limit: &AtomicU32, depth: u32) {
+        inline_limit.swap(depth, Relaxed);
+        fence(SeqCst);
+        if !self.is_saturated() {
+            inline_limit.swap(0, Relaxed);
+        }
     }
 
     /// `burst` is how many tasks in a row the same parent has created, these included.
@@ -95,9 +105,9 @@ impl Queue {
     fn shrunk(&self, inner: &Inner, inline_limit: &AtomicU32) {
         self.length.store(inner.tasks.len(), Relaxed);
         if inner.tasks.len() < inner.refill_below && self.saturated.load(Relaxed) {
-            // The owner raises the limit and then reads the flag, so one of the two lowers it again.
-            self.saturated.store(false, SeqCst);
-            inline_limit.store(0, SeqCst);
+            self.saturated.store(false, Relaxed);
+            fence(SeqCst);
+            inline_limit.swap(0, Relaxed);
         }
     }
 }

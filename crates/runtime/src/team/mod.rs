@@ -5,6 +5,7 @@
 
 mod affinity;
 mod barrier;
+mod counters;
 mod fork;
 mod reduce;
 mod thread;
@@ -16,7 +17,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::thread::JoinHandle;
 
-pub use thread::{current, dismiss_workers, worker_stack_size};
+pub use thread::{current, dismiss_workers, has_spare_stack, worker_stack_size};
 
 use crate::settings::{Bind, Icvs};
 use crate::wait::Signal;
@@ -50,7 +51,7 @@ pub struct Team {
     region: Cell<Region>,
     /// Every member so far; a region uses the first `size`.
     members: Cell<&'static [&'static Member]>,
-    barrier: Cell<&'static [Padded<AtomicU32>]>,
+    barrier: Cell<counters::Counters<8>>,
     /// Whether this region has deferred a task. Until it has, no wait looks for one.
     pub tasking: AtomicBool,
     cancelled: AtomicBool,
@@ -154,7 +155,7 @@ impl Team {
             &*member
         });
         self.members.set(old.iter().copied().chain(new).collect::<Vec<_>>().leak());
-        self.barrier.set(barrier::nodes(size.next_power_of_two()));
+        self.barrier.set(counters::Counters::new(size.next_power_of_two()));
     }
 
     #[inline]

@@ -137,6 +137,27 @@ extern "C" fn in_forked_child() {
     AWAKE_WORKERS.store(0, Relaxed);
 }
 
+/// Whether the caller is in the first half of its thread's stack.
+pub fn has_spare_stack() -> bool {
+    thread_local!(static FIRST_HALF: Cell<Option<(usize, usize)>> = const { Cell::new(None) });
+    let (low, high) = FIRST_HALF.get().unwrap_or_else(|| {
+        let (mut base, mut size) = (std::ptr::null_mut(), 0);
+        // SAFETY: the attributes are read only if the first call has filled them in.
+        unsafe {
+            let mut attributes = std::mem::zeroed();
+            if libc::pthread_getattr_np(libc::pthread_self(), &mut attributes) == 0 {
+                libc::pthread_attr_getstack(&attributes, &mut base, &mut size);
+                libc::pthread_attr_destroy(&mut attributes);
+            }
+        }
+        // A stack without a limit reaches to the next mapping.
+        let top = base.addr() + size;
+        (top - (size / 2).min(32 << 20), top)
+    });
+    FIRST_HALF.set(Some((low, high)));
+    (low..high).contains(&(&raw const low).addr())
+}
+
 /// As much as the main thread has, since the same code runs on both.
 pub fn worker_stack_size() -> usize {
     const AT_LEAST: usize = 16 << 20;
