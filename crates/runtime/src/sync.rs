@@ -1,9 +1,17 @@
 //! What the sleep protocol, the barrier's counters and the deque are built on. `tests/models.rs` compiles their
 //! files with `loom` in place of this one.
 
-pub use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, fence};
+pub use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, fence};
 pub use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
+
+/// Asks for a word's cache line in order to write it, before a look at the word would fetch it only to be read.
+#[inline]
+pub fn claim<T>(word: &T) -> &T {
+    // SAFETY: it is only a hint.
+    unsafe { std::arch::asm!("prefetchw [{}]", in(reg) word, options(nostack, readonly, preserves_flags)) };
+    word
+}
 
 pub fn futex_wait(word: &AtomicU32, expected: u32, timeout: Option<Duration>) {
     let operation = libc::FUTEX_WAIT | libc::FUTEX_PRIVATE_FLAG;

@@ -26,12 +26,14 @@ mod sync {
     use std::sync::atomic::Ordering::Relaxed;
 
     use loom::sync::Condvar;
-    pub use loom::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, fence};
+    pub use loom::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize, fence};
     pub use loom::sync::{Mutex, MutexGuard};
 
     loom::lazy_static! {
         pub static ref KERNEL: (Mutex<()>, Condvar) = Default::default();
     }
+
+    pub use std::convert::identity as claim;
 
     pub fn futex_wait(word: &AtomicU32, expected: u32, _: Option<()>) {
         let kernel = KERNEL.0.lock().unwrap();
@@ -124,13 +126,15 @@ fn take_turns<const THREADS: usize, const TURNS: usize>((counters, signal, data)
 #[test]
 fn a_barrier_orders_its_generations() {
     let new = || (Counters::new(2), Signal::default(), Cell::new(0));
-    model(2, new, take_turns::<2, 2>, |team| assert_eq!(team.0.0[0].load(Relaxed), 0x200));
+    model(2, new, take_turns::<2, 2>, |team| {
+        assert_eq!((team.0.0[0].counter.load(Relaxed), team.0.0[0].singles.load(Relaxed)), (0x200, 0))
+    });
 }
 
 #[test]
 fn a_barrier_of_two_levels_releases_every_thread() {
     let new = || (Counters::new(3), Signal::default(), Cell::new(0));
-    let check = |team: &Team| assert!(team.0.0.iter().all(|counter| counter.load(Relaxed) == 0x100));
+    let check = |team: &Team| assert!(team.0.0.iter().all(|line| line.counter.load(Relaxed) == 0x100));
     model(3, new, take_turns::<3, 1>, check);
 }
 

@@ -6,7 +6,7 @@ use super::Cpu;
 use crate::rewrite::Lowering;
 
 /// The pauses after the first failed attempt, and the most after any.
-const PAUSES: [u64; 2] = [4, 64];
+const PAUSES: [u64; 2] = [16, 256];
 
 pub fn is_floating_update(kind: &OpKind) -> bool {
     matches!(kind, OpKind::AtomicModify { op: AtomicOp::FAdd | AtomicOp::FSub, .. })

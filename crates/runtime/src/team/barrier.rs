@@ -24,7 +24,10 @@ impl Member {
     #[inline]
     pub fn claim_single(&self) -> bool {
         let met = self.singles.replace(self.singles.get() + 1);
-        let claimed = &self.team().singles;
+        if self.team_size() == 1 {
+            return true;
+        }
+        let claimed = &self.team().barrier.get().0[0].singles;
         claimed.load(Relaxed) == met && claimed.compare_exchange(met, met + 1, Relaxed, Relaxed).is_ok()
     }
 

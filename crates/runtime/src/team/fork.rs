@@ -1,7 +1,8 @@
 //! Starting and ending regions.
 //!
-//! A parent writes the body and its arguments into each child's inbox, and the child answers in its
-//! outbox: one cache line each way. A member joins only after every task that descends from its
+//! A parent writes the body and its arguments into each child's mailbox, and the child answers in the same
+//! cache line. Whoever waits claims the line as it looks, so it can answer without fetching it again,
+//! and a region costs one transfer each way. A member joins only after every task that descends from its
 //! implicit task has finished, so a complete join means that no task is left.
 //!
 //! A worker that has joined is idle and must not touch the team, which may be in its next region
@@ -16,25 +17,29 @@ use std::sync::atomic::{AtomicU32, AtomicU64, fence};
 use super::{Member, Region, Team, thread};
 use crate::report::fatal_at;
 use crate::settings::{Bind, THREAD_COUNTS, UNLIMITED_THREADS, settings};
+use crate::sync::claim;
 use crate::wait::{AWAKE_WORKERS, Signal, Spinner};
 
-const INLINE_WORDS: usize = 14;
-/// The size in a ticket whose inbox holds the arguments' address instead.
+pub(super) const INLINE_WORDS: usize = 14;
+/// The size in a ticket whose mailbox holds the arguments' address instead.
 const BY_ADDRESS: u64 = 0xff;
+/// The size in the ticket of a child that has finished the region, with all below it.
+const JOINED: u64 = 0xfe;
 
 #[repr(C)]
-pub(super) struct Inbox {
+pub(super) struct Mailbox {
     /// The region's number times 256, plus the size of the arguments. Publishes the other fields.
     ticket: AtomicU64,
     /// None tells the worker to end.
     body: Cell<Option<abi::Body>>,
-    arguments: UnsafeCell<[MaybeUninit<u64>; INLINE_WORDS]>,
+    /// The arguments, and then a result that comes with the join.
+    pub data: UnsafeCell<[MaybeUninit<u64>; INLINE_WORDS]>,
 }
 
-impl Default for Inbox {
+impl Default for Mailbox {
     fn default() -> Self {
-        let arguments = [MaybeUninit::uninit(); INLINE_WORDS].into();
-        Inbox { ticket: AtomicU64::new(0), body: Cell::new(None), arguments }
+        let data = [MaybeUninit::uninit(); INLINE_WORDS].into();
+        Mailbox { ticket: AtomicU64::new(0), body: Cell::new(None), data }
     }
 }
 
@@ -156,8 +161,8 @@ impl Member {
     unsafe fn run(&'static self, ticket: u64, body: abi::Body, arguments: *mut u8) {
         let children = self.children();
         for child in children {
-            let slot = child.inbox.arguments.get();
-            // SAFETY: the child is idle, so its inbox is the parent's, and the ticket's size fits it.
+            let slot = child.mailbox.data.get();
+            // SAFETY: the child is idle, so its mailbox is the parent's, and the ticket's size fits it.
             unsafe {
                 match ticket & 0xff {
                     BY_ADDRESS => slot.cast::<*mut u8>().write(arguments),
@@ -165,8 +170,8 @@ impl Member {
                     size => slot.cast::<u8>().copy_from_nonoverlapping(arguments, size as usize),
                 }
             }
-            child.inbox.body.set(Some(body));
-            child.inbox.ticket.store(ticket, Release);
+            child.mailbox.body.set(Some(body));
+            child.mailbox.ticket.store(ticket, Release);
         }
         self.begin(ticket >> 8);
         if !children.is_empty() {
@@ -202,7 +207,7 @@ impl Member {
     pub(super) fn gather(&'static self, mut visit: impl FnMut(&Member)) {
         self.finish_descendants();
         for child in self.children() {
-            self.work_until(|| child.outbox.joined.load(Acquire) == self.region.get());
+            self.work_until(|| claim(&child.mailbox.ticket).load(Acquire) == self.region.get() << 8 | JOINED);
             visit(child);
         }
     }
@@ -211,7 +216,7 @@ impl Member {
     pub(super) fn report_joined(&self) {
         self.joined.set(true);
         if self.number() != 0 {
-            self.outbox.joined.store(self.region.get(), Release);
+            self.mailbox.ticket.store(self.region.get() << 8 | JOINED, Release);
             self.team().signal.notify();
         }
     }
@@ -228,7 +233,7 @@ impl Member {
         }
     }
 
-    /// A worker's whole life. `ticket` is what its inbox held when it was started.
+    /// A worker's whole life. `ticket` is what its mailbox held when it was started.
     fn serve(&'static self, mut ticket: u64) {
         thread::watch_exit(None);
         AWAKE_WORKERS.fetch_add(1, Relaxed);
@@ -236,7 +241,7 @@ impl Member {
         let mut open = None;
         loop {
             let recalled = || open == Some(self.doorbell.recall.load(Acquire));
-            let called = || self.inbox.ticket.load(Acquire) != ticket || recalled();
+            let called = || claim(&self.mailbox.ticket).load(Acquire) >> 8 != ticket >> 8 || recalled();
             let mut spinner = Spinner::default();
             while !called() {
                 if !spinner.spin() {
@@ -250,11 +255,11 @@ impl Member {
                 self.help_until_dismissed();
                 continue;
             }
-            ticket = self.inbox.ticket.load(Acquire);
+            ticket = self.mailbox.ticket.load(Acquire);
             open = Some(ticket >> 8);
-            let Some(body) = self.inbox.body.get() else { break };
-            let slot = self.inbox.arguments.get();
-            // SAFETY: the parent filled the inbox as the ticket says, and leaves it alone until the join.
+            let Some(body) = self.mailbox.body.get() else { break };
+            let slot = self.mailbox.data.get();
+            // SAFETY: the parent filled the mailbox as the ticket says, and leaves it alone until the join.
             unsafe {
                 let arguments =
                     if ticket & 0xff == BY_ADDRESS { slot.cast::<*mut u8>().read() } else { slot.cast() };
@@ -315,7 +320,7 @@ impl Team {
 
     /// Members count constructs in step, so those that sat out a region would be behind.
     pub(super) fn restart_counts(&self) {
-        self.singles.store(0, Relaxed);
+        self.barrier.get().0.iter().take(1).for_each(|line| line.singles.store(0, Relaxed));
         self.loops.reset();
         for member in self.members() {
             member.singles.set(0);
@@ -328,7 +333,7 @@ impl Team {
     fn start_workers(&self, site: Option<&abi::Site>) {
         let mut workers = self.owner.workers.borrow_mut();
         for &member in self.members().iter().skip(workers.len() + 1) {
-            let ticket = member.inbox.ticket.load(Relaxed);
+            let ticket = member.mailbox.ticket.load(Relaxed);
             let builder = std::thread::Builder::new().stack_size(thread::worker_stack_size());
             workers.push(builder.spawn(move || member.serve(ticket)).unwrap_or_else(|error| {
                 let (number, size) = (member.number(), self.region().size);
@@ -342,8 +347,8 @@ impl Team {
         let number = self.owner.regions.get() + 1;
         self.owner.regions.set(number);
         for (worker, member) in self.owner.workers.take().into_iter().zip(&self.members.get()[1..]) {
-            member.inbox.body.set(None);
-            member.inbox.ticket.store(number << 8, Release);
+            member.mailbox.body.set(None);
+            member.mailbox.ticket.store(number << 8, Release);
             member.doorbell.signal.notify();
             let _ = worker.join();
         }

@@ -14,7 +14,7 @@ mod workspace;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::mem::offset_of;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::thread::JoinHandle;
 
 pub use thread::{current, dismiss_workers, has_spare_stack, worker_stack_size};
@@ -60,7 +60,6 @@ pub struct Team {
     /// Every wait inside a region sleeps here.
     pub signal: Padded<Signal>,
     pub loops: loops::Shared,
-    singles: Padded<AtomicU64>,
     broadcast: Padded<Cell<usize>>,
     helpers: Padded<fork::Helpers>,
     /// Threads beyond the first in the contention group that this team starts, if it has a limit.
@@ -115,7 +114,7 @@ pub struct Member {
     pub tasks: task::Local,
     pub loops: loops::Local,
     pub gomp: crate::gomp::Local,
-    inbox: Padded<fork::Inbox>,
+    mailbox: Padded<fork::Mailbox>,
     doorbell: Padded<fork::Doorbell>,
     outbox: Padded<reduce::Outbox>,
     /// How many partial results the parent has read from `outbox`.

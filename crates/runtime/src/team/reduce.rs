@@ -5,17 +5,15 @@
 
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use super::Member;
 
-const INLINE_BYTES: usize = 112;
+const INLINE_BYTES: usize = 8 * super::fork::INLINE_WORDS;
 
 #[repr(C)]
 pub(super) struct Outbox {
-    /// The last region that this member and all below it have finished.
-    pub joined: AtomicU64,
     /// How many partial results have been posted, not counting those that came with a join.
     posted: AtomicU32,
     data: UnsafeCell<[MaybeUninit<u128>; INLINE_BYTES / 16]>,
@@ -23,7 +21,7 @@ pub(super) struct Outbox {
 
 impl Default for Outbox {
     fn default() -> Self {
-        Outbox { joined: 0.into(), posted: 0.into(), data: [MaybeUninit::uninit(); _].into() }
+        Outbox { posted: 0.into(), data: [MaybeUninit::uninit(); _].into() }
     }
 }
 
@@ -48,9 +46,9 @@ impl Member {
             if team.is_cancelled() {
                 return;
             }
-            let data = child.outbox.data.get();
+            let data = child.result(at_join);
             // SAFETY: the child has posted its result in this form and leaves it alone until it is taken.
-            unsafe { combine(partial, if copied { data.cast() } else { data.cast::<*const u8>().read() }) }
+            unsafe { combine(partial, if copied { data } else { data.cast::<*const u8>().read() }) }
         };
         if at_join {
             self.gather(fold);
@@ -69,17 +67,17 @@ impl Member {
         }
 
         let taken = || self.taken.load(Acquire) == self.outbox.posted.load(Relaxed);
-        if self.outbox_busy.replace(copied) {
+        if !at_join && self.outbox_busy.replace(copied) {
             team.wait_until(taken);
         }
         if team.is_cancelled() {
             return false;
         }
-        let data = self.outbox.data.get();
+        let data = self.result(at_join);
         // SAFETY: the parent has read the last result, and a copied one fits.
         unsafe {
             if copied {
-                data.cast::<u8>().copy_from_nonoverlapping(partial, size);
+                data.copy_from_nonoverlapping(partial, size);
             } else {
                 data.cast::<*const u8>().write(partial);
             }
@@ -95,6 +93,11 @@ impl Member {
             }
         }
         false
+    }
+
+    #[inline]
+    fn result(&self, at_join: bool) -> *mut u8 {
+        if at_join { self.mailbox.data.get().cast() } else { self.outbox.data.get().cast() }
     }
 
     pub(super) fn forget_partials(&self) {

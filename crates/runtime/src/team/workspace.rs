@@ -53,7 +53,7 @@ impl Team {
     pub(super) fn recover(&self) {
         self.restart_counts();
         self.workspaces().clear();
-        self.barrier.get().0.iter().for_each(|node| node.store(0, Relaxed));
+        self.barrier.get().0.iter().for_each(|line| line.counter.store(0, Relaxed));
         self.members().iter().for_each(|member| member.forget_partials());
         self.cancelled.store(false, Relaxed);
     }
