@@ -67,17 +67,14 @@ struct Libgomp {
     names: Vec<String>,
     aliases: String,
     versions: String,
-    /// Each name with its version, for `objcopy`.
-    versioned: String,
 }
 
 fn read_libgomp() -> Libgomp {
     let text = fs::read_to_string("crates/runtime/src/gomp/symbols.txt").expect("cannot read the symbols");
     let own = |name: &str| abi::ROUTINES.contains(&name).then(|| format!("{}{name}", abi::PREFIX));
-    let (mut libgomp, mut version) = (Libgomp::default(), "");
+    let mut libgomp = Libgomp::default();
     for word in text.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace) {
-        if let Some(next) = word.strip_suffix(':') {
-            version = next;
+        if let Some(version) = word.strip_suffix(':') {
             libgomp.versions +=
                 &format!("{}{version} {{\n", if libgomp.names.is_empty() { "" } else { "};\n" });
             continue;
@@ -88,7 +85,6 @@ fn read_libgomp() -> Libgomp {
                 libgomp.aliases += &format!("PROVIDE({name} = {target});\n");
             }
             libgomp.versions += &format!("  {name};\n");
-            libgomp.versioned += &format!("{name} {name}@@{version}\n");
             libgomp.names.push(name);
         }
     }
@@ -116,7 +112,11 @@ fn main() {
     };
 
     write("versions.map", &libgomp.versions);
-    write("versioned.txt", &libgomp.versioned);
+    let (versions, entry) = (&libgomp.versions, abi::Entry::Context.symbol());
+    write(
+        "libpragmacc-link.a",
+        &format!("EXTERN({entry})\nINPUT(libpragmacc.a)\nVERSION {{\n{versions}}}\n"),
+    );
     let pack = |name: &str, script: &str, interface: &[String]| {
         write("merge.ld", script);
         // This also fails the build if the runtime lacks a symbol of the interface.
@@ -128,8 +128,6 @@ fn main() {
         // A program may have its own function of one of libgomp's names. Ours keep theirs for debuggers.
         run(tool("objcopy -w -W GOMP_* -W omp_* --strip-unneeded -K *pragmacc_runtime*")
             .args(["runtime.o", "pragmacc-runtime.o"]));
-        // Without versions they would also capture the calls that Clang's code makes of its own runtime.
-        run(&mut tool("objcopy --redefine-syms=versioned.txt pragmacc-runtime.o"));
         run(tool("ar rcsD").args([name, "pragmacc-runtime.o"]));
     };
     let entries = abi::Entry::ALL.iter().map(|entry| entry.symbol().to_owned());

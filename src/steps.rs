@@ -152,5 +152,5 @@ fn build_and_link(options: &Options, output: &Path) -> Result<()> {
         });
         Ok(())
     })?;
-    link::link(options, &arguments, scratch.path(), output)
+    link::link(options, arguments, scratch.path(), output)
 }

@@ -20,6 +20,7 @@ fn cmake_finds_openmp_and_openacc_and_installs_a_library() {
          project(demo C)
          find_package(OpenMP REQUIRED)
          find_package(OpenACC REQUIRED)
+         find_library(MATHS m REQUIRED)
          add_library(part SHARED part.c)
          target_compile_definitions(part PRIVATE NAME=part)
          target_link_libraries(part PUBLIC OpenMP::OpenMP_C)
@@ -31,8 +32,29 @@ fn cmake_finds_openmp_and_openacc_and_installs_a_library() {
     );
     project.run("CC=pragmacc cmake -B build; cmake --build build; build/acc");
     assert_eq!(project.run("build/host"), "shared\n");
+    assert!(project.run("readelf -d build/libpart.so").contains("[libpragmacc.so.1]"));
     project.run("cmake --install build --prefix prefix; rm -r build");
     assert_eq!(project.run("LD_LIBRARY_PATH=prefix/lib prefix/bin/host"), "shared\n");
+}
+
+#[test]
+fn cmake_links_c_and_cpp_with_one_runtime() {
+    let project = programs();
+    project.write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.16)
+         project(demo C CXX)
+         find_package(OpenMP REQUIRED)
+         add_compile_definitions(NAME=part)
+         add_executable(serial serial.cpp serial.c)
+         link_libraries(OpenMP::OpenMP_CXX OpenMP::OpenMP_C)
+         add_executable(host host.cpp part.c)
+         add_library(part SHARED part.c serial.cpp)",
+    );
+    project.write("serial.c", "int one(void) { return 1; }");
+    project.write("serial.cpp", "int main() {}");
+    project.run("mv host.c host.cpp; CC=pragmacc cmake -B build; cmake --build build; rm -r home");
+    assert_eq!(project.run("build/serial; build/host"), "shared\n");
 }
 
 /// Older releases of Meson know no OpenMP after 5.0.

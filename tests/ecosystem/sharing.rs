@@ -25,9 +25,20 @@ fn an_executable_shares_with_the_libraries_that_it_links_or_loads() {
 fn an_executable_shares_with_gccs_objects() {
     let project = programs();
     project.run("gcc -c -fopenmp -DNAME=part part.c; pragmacc -c -fopenmp host.c");
-    for flags in ["", "-static", "-static -lgomp"] {
+    for flags in ["", "-static", "-static -lgomp", "$(gcc -print-file-name=libgomp.so)"] {
         assert_eq!(project.run(&format!("pragmacc host.o part.o {flags}; ./a.out")), "shared\n", "{flags}");
     }
+}
+
+#[test]
+fn a_serial_executable_gives_its_libraries_one_runtime() {
+    let project = programs();
+    project.write(
+        "main.c",
+        "int visit_a(int (*)(void)), number_b(void);\nint main(void) { return visit_a(number_b) != 7; }",
+    );
+    project.run(&format!("{}; {}", library("pragmacc", "a", "."), library("gcc", "b", ".")));
+    project.run("pragmacc main.c -L. -lb -la -Wl,-rpath,.; ./a.out");
 }
 
 #[test]
@@ -58,6 +69,21 @@ fn code_for_libomp_keeps_its_own_routines() {
     project.run("gcc -shared theirs.o -L. -lomp -o libtheirs.so");
     for inputs in ["-L. -ltheirs", "theirs.o -L. -lomp", "theirs.o ./libomp.so"] {
         project.run(&format!("export LD_LIBRARY_PATH=.; pragmacc main.c {inputs}; ./a.out"));
+    }
+}
+
+#[test]
+fn a_program_may_have_its_own_routines_and_version_script() {
+    let project = programs();
+    project.write("stub.c", "int omp_get_max_threads(void) { return 42; }");
+    project.write(
+        "main.c",
+        "int omp_get_max_threads(void);\nint main(void) { return omp_get_max_threads() != 42; }",
+    );
+    project.write("own.map", "{ local: *; };");
+    project.run("gcc -c stub.c main.c; pragmacc -c -fopenmp -DNAME=part part.c");
+    for flags in ["", "-Wl,--version-script=own.map"] {
+        project.run(&format!("pragmacc main.o stub.o part.o {flags}; ./a.out"));
     }
 }
 
@@ -95,6 +121,18 @@ fn libraries_in_python_share_one_runtime_wherever_they_go() {
     python("moved/liba.so moved/libb.so");
     project.run("rm -r home");
     python("one/liba.so two/libb.so");
+}
+
+#[test]
+fn what_a_copy_of_the_compiler_builds_outlives_it() {
+    let project = programs();
+    project.run(&format!(
+        r#"mkdir bin; cp "$(command -v pragmacc)" bin; cp "$CHECKOUT"/examples/heat.c .; export PATH="$PWD/bin:/usr/bin:/bin"
+           {}; pragmacc -fopenmp -DLOADS host.c -o host; pragmacc -fopenacc --offload=sim heat.c -lm -o heat"#,
+        library("pragmacc", "part", ".")
+    ));
+    assert!(!project.run("ldd bin/pragmacc").contains("LLVM"));
+    assert!(project.run("rm -r bin home; ./host; ./heat 9 1").starts_with("shared\n18 steps"));
 }
 
 #[test]
@@ -137,6 +175,7 @@ fn objects_link_under_gpp_and_gfortran() {
     for line in [
         "g++ -fopenmp -x c++ host.c -x none part.o $(pragmacc --print-link-flags)",
         "g++ $(pragmacc --print-link-flags) -fopenmp -x c++ host.c -x none part.o",
+        "g++ -fopenmp -x c++ host.c -x none part.o -lgomp $(pragmacc --print-link-flags)",
         "gfortran -fopenmp host.f90 part.o $(pragmacc --print-link-flags)",
     ] {
         assert_eq!(project.run(&format!("{line}; rm -r home; ./a.out")), "shared\n", "{line}");

@@ -5,11 +5,12 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::tools::{compiler, output_of, root, target_directory};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+const SIZE_LIMIT: u64 = 40_000_000;
 const RUNTIME: &str = "libpragmacc.so.1";
 const SUMMARY: &str = "C compiler for OpenMP and OpenACC";
 
@@ -40,7 +41,22 @@ pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
             .arg(&package)
             .arg(&deb),
     )?;
-    println!("{}\n{}", tarball.display(), deb.display());
+    check(&tarball, "tar -xf \"$0\" --strip-components=1")?;
+    check(&deb, "dpkg-deb -x \"$0\" . && cd usr")
+}
+
+/// Unpacks a package on its own, and has its compiler build and run its example.
+fn check(package: &Path, unpack: &str) -> Result<()> {
+    let (scratch, size) = (tempfile::tempdir()?, package.metadata()?.len());
+    ensure!(size < SIZE_LIMIT, "{} has {size} bytes", package.display());
+    let script = format!(
+        "{unpack} && test -s share/man/man1/pragmacc.1.gz && test -s lib/{RUNTIME} && \
+         bin/pragmacc -O2 -fopenacc share/doc/pragmacc/examples/heat.c -lm && ./a.out 40 0.01"
+    );
+    let package = std::path::absolute(package)?;
+    let result = output_of(Command::new("sh").args(["-c", &script]).arg(&package).current_dir(&scratch))?;
+    ensure!(result.starts_with("796 steps"), "the example gives {result}");
+    println!("{} ({:.1} MB)", package.display(), size as f64 / 1e6);
     Ok(())
 }
 

@@ -169,8 +169,8 @@ impl Member {
         }
     }
 
-    /// As a call it would return the chunk through memory, which halves the speed of a dynamic loop.
-    #[inline(always)]
+    /// Only `entries::loop_next` calls it. A second caller would stop it being inlined, at half the speed.
+    #[inline]
     pub fn next_chunk(&self) -> Option<Chunk> {
         let local = &self.loops;
         if let Plan::Stealing { last } = local.plan.get() {

@@ -7,6 +7,7 @@ use abi::{Chunk, schedule};
 use super::Function;
 use super::reductions::{self, Reductions};
 use super::regions::{GOMP_barrier_cancel, barrier, fork};
+use crate::entries::{ContextRef, loop_next};
 use crate::team::{Member, current};
 
 pub(super) const STATIC: u32 = schedule::STATIC;
@@ -78,10 +79,18 @@ pub(super) fn start(member: &Member, space: Space, schedule: u32, chunk: i64) {
     member.start_loop(schedule, space.count, chunk.max(0) as u64);
 }
 
+fn next_chunk(member: &Member) -> Option<Chunk> {
+    let mut chunk = MaybeUninit::uninit();
+    // SAFETY: a member is a context, and the entry stores a chunk if it gives 1.
+    unsafe {
+        (loop_next(ContextRef::from_raw(member.as_context()), &mut chunk) != 0).then(|| chunk.assume_init())
+    }
+}
+
 #[inline(never)]
 pub(super) fn next(member: &Member, from: Bound, to: Bound) -> bool {
     let space = member.gomp.space.get();
-    let chunk = member.next_chunk();
+    let chunk = next_chunk(member);
     if space.count != 0 {
         member.gomp.doacross.borrow_mut().move_to(member, chunk.as_ref());
     }
@@ -232,7 +241,7 @@ gomp! {
     fn GOMP_sections_next() -> u32 {
         let member = current();
         let kept = Some(member.gomp.sections.get()).filter(|(begin, end)| begin < end);
-        let Some((begin, end)) = kept.or_else(|| member.next_chunk().map(|chunk| (chunk.begin, chunk.end))) else {
+        let Some((begin, end)) = kept.or_else(|| next_chunk(member).map(|chunk| (chunk.begin, chunk.end))) else {
             member.gomp.space.take();
             return 0;
         };
