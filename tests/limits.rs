@@ -70,6 +70,20 @@ fn large_generated_sources_run() {
 }
 
 #[test]
+fn huge_functions_run_when_optimized() {
+    let source = format!(
+        "int pick(int x) {{ switch (x) {{{}}} return 0; }}
+        long sum(volatile int *x) {{ long a[2] = {{1, 2}}; return a[*x % 2]{}; }}
+        int main(void) {{ volatile int x = 3; return pick(x * 5000) != 45000 || sum(&x) != 2 + 3 * 4498500; }}",
+        each(17_000, |i| format!("case {i}: return x * 2 + {i};")),
+        each(3000, |i| format!("+ *x * {i}")),
+    );
+    let directory = tempfile::tempdir().unwrap();
+    let output = shell(directory.path(), source, "$0 -O2 a.c && ./a.out");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
 fn headers_nest_deeply() {
     let source = "#if __INCLUDE_LEVEL__ < 500\n#include \"a.c\"\n#else\n__INCLUDE_LEVEL__\n#endif\n";
     let directory = tempfile::tempdir().unwrap();

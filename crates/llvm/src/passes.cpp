@@ -1,11 +1,51 @@
 // LLVM's standard pipeline in its two halves, which its C interface does not offer. `passes.rs` documents these.
 
 #include "llvm/Analysis/GlobalsModRef.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
+
+// Many passes take quadratic time beyond these sizes, which only generated code has.
+constexpr size_t MOST_BLOCKS = 16000, LONGEST_BLOCK = 8000, PIECE = 1000;
+
+static bool is_long(const BasicBlock &block) { return hasNItemsOrMore(block, LONGEST_BLOCK); }
+
+static bool is_affordable(StringRef pass, const Any &unit) {
+  if (auto *loop = any_cast<const Loop *>(&unit))
+    return !(*loop)->getHeader()->getParent()->hasOptNone();
+  auto *function = any_cast<const Function *>(&unit);
+  if (function && (*function)->hasOptNone())
+    return pass == "SROAPass" || pass == "EarlyCSEPass";
+  return !function || pass != "SLPVectorizerPass" || none_of(**function, is_long);
+}
+
+static void exempt_if_huge(Function &function) {
+  if (function.size() > MOST_BLOCKS && !function.hasFnAttribute(Attribute::AlwaysInline)) {
+    function.removeFnAttr(Attribute::OptimizeForSize);
+    function.removeFnAttr(Attribute::MinSize);
+    function.addFnAttr(Attribute::NoInline);
+    function.addFnAttr(Attribute::OptimizeNone);
+  }
+}
+
+// An empty `asm goto` between two pieces keeps them from being merged again.
+static void cut_into_pieces(BasicBlock &block) {
+  auto *type = FunctionType::get(Type::getVoidTy(block.getContext()), false);
+  std::vector<Instruction *> starts;
+  for (auto [index, instruction] : enumerate(make_range(block.getFirstNonPHIOrDbgOrAlloca(), block.end())))
+    if (index % PIECE == PIECE - 1 && !instruction.isTerminator())
+      starts.push_back(&instruction);
+  for (Instruction *start : reverse(starts)) {
+    BasicBlock *rest = block.splitBasicBlock(start);
+    block.getTerminator()->eraseFromParent();
+    IRBuilder<>(&block).CreateCallBr(type, InlineAsm::get(type, "", "", true), rest, {});
+  }
+}
 
 struct Passes {
   Module &module;
@@ -18,15 +58,15 @@ struct Passes {
   PassBuilder builder;
 
   Passes(Module &module, TargetMachine *machine, PipelineTuningOptions tuning)
-      : module(module), builder(machine, tuning) {
-    modules.registerPass([&] { return PassInstrumentationAnalysis(&callbacks); });
+      : module(module), builder(machine, tuning, std::nullopt, &callbacks) {
     builder.registerLoopAnalyses(loops);
     builder.registerFunctionAnalyses(functions);
     builder.registerCGSCCAnalyses(cycles);
     builder.registerModuleAnalyses(modules);
     builder.crossRegisterProxies(loops, functions, cycles, modules);
-    callbacks.registerShouldRunOptionalPassCallback([&](StringRef pass, Any) {
-      return !is_part || (pass != "RecomputeGlobalsAAPass" && pass != "EliminateAvailableExternallyPass");
+    callbacks.registerShouldRunOptionalPassCallback([&](StringRef pass, Any unit) {
+      bool needs_whole = pass == "RecomputeGlobalsAAPass" || pass == "EliminateAvailableExternallyPass";
+      return !(is_part && needs_whole) && is_affordable(pass, unit);
     });
   }
 
@@ -68,6 +108,14 @@ void pragmacc_simplify(Passes *passes, unsigned level) {
 
 void pragmacc_finish(Passes *passes, unsigned level) {
   passes->run(passes->builder.buildModuleOptimizationPipeline(level_of(level), ThinOrFullLTOPhase::None));
+}
+
+void pragmacc_exempt_huge_functions(Passes *passes) { for_each(passes->module, exempt_if_huge); }
+
+void pragmacc_cut_long_blocks(Passes *passes) {
+  for (Function &function : passes->module)
+    for (BasicBlock &block : make_early_inc_range(make_filter_range(function, is_long)))
+      cut_into_pieces(block);
 }
 
 void pragmacc_become_part(Passes *passes) {

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use llvm_sys::prelude::LLVMModuleRef;
 use llvm_sys::target_machine::LLVMTargetMachineRef;
 
-use crate::unit::Unit;
+use crate::unit::{Machine, Unit};
 use crate::{Level, Options};
 
 unsafe extern "C" {
@@ -22,6 +22,8 @@ unsafe extern "C" {
     fn pragmacc_run_named(passes: *mut c_void, text: *const c_char);
     fn pragmacc_simplify(passes: *mut c_void, level: u32);
     fn pragmacc_finish(passes: *mut c_void, level: u32);
+    fn pragmacc_exempt_huge_functions(passes: *mut c_void);
+    fn pragmacc_cut_long_blocks(passes: *mut c_void);
     fn pragmacc_become_part(passes: *mut c_void);
 }
 
@@ -29,6 +31,8 @@ unsafe extern "C" {
 pub struct Passes<'u> {
     handle: *mut c_void,
     level: Level,
+    /// Huge functions are only put in registers, and very long blocks get their machine code piece by piece.
+    is_bounded: bool,
     unit: PhantomData<&'u Unit>,
 }
 
@@ -41,7 +45,12 @@ impl<'u> Passes<'u> {
             [options.vectorize_blocks, options.unroll_loops].map(|it| it.unwrap_or(thorough));
         // SAFETY: the unit outlives the result.
         let handle = unsafe { pragmacc_new_passes(unit.module, unit.target, loops, blocks, unroll) };
-        Passes { handle, level, unit: PhantomData }
+        let is_bounded = level != Level::O0 && unit.machine == Machine::Host;
+        if is_bounded {
+            // SAFETY: the handle is valid.
+            unsafe { pragmacc_exempt_huge_functions(handle) };
+        }
+        Passes { handle, level, is_bounded, unit: PhantomData }
     }
 
     fn run_named(&self, text: &CStr) {
@@ -72,6 +81,10 @@ impl<'u> Passes<'u> {
         if self.level != Level::O0 {
             // SAFETY: the handle is valid.
             unsafe { pragmacc_finish(self.handle, self.level as u32) }
+        }
+        if self.is_bounded {
+            // SAFETY: the handle is valid.
+            unsafe { pragmacc_cut_long_blocks(self.handle) }
         }
     }
 
