@@ -25,7 +25,8 @@ fn exports(starts: &[&str]) -> String {
     starts.iter().fold("-Wl".into(), |flag, start| format!("{flag},--export-dynamic-symbol={start}*"))
 }
 
-const ALL_NAMES: &[&str] = &[abi::PREFIX, "GOMP_", "omp_"];
+/// The last are the locks of named `critical` constructs.
+const ALL_NAMES: &[&str] = &[abi::PREFIX, "GOMP_", "omp_", ".gomp_critical_user_"];
 
 /// Answers the questions about the runtime, such as `-print-link-flags`.
 pub fn answer(options: &Options, query: &str) -> Result<Option<String>> {

@@ -30,14 +30,8 @@ int main(void) {
     for (int i = 0; i < 50; i++) {
 #pragma omp critical
       counts[0] = (counts[2] = counts[0], sched_yield(), counts[2] + 1);
-#ifndef LOADS
 #pragma omp critical(name)
       counts[1] = (counts[3] = counts[1], sched_yield(), counts[3] + 1);
-#else
-#pragma omp barrier
-#pragma omp single
-      counts[1] += 3;
-#endif
     }
   }
   for (int i = 0; i < 100; i++)
