@@ -24,6 +24,23 @@ static step *first_tiny;
 static unsigned labs(unsigned x) { return x ^ 9; }
 static inline __attribute__((always_inline)) unsigned forced(unsigned x) { return x * 3 + hidden; }
 static inline __attribute__((always_inline)) unsigned held(unsigned x) { return x + 1; }
+static unsigned a[4], b[4], c[4], d[4], e[4];
+static __attribute__((noinline)) unsigned scatter(unsigned x, unsigned n, unsigned k) {
+  unsigned sum = 0;
+  for (unsigned i = 0; i < n; i++) {
+    unsigned j = i % 4;
+    switch ((x >> i) % 8) {
+    case 0: a[j] = i; break;
+    case 1: b[j] = i; break;
+    case 2: c[j] = i; break;
+    case 3: d[j] = i; break;
+    case 4: a[j] = i; break;
+    default: e[j] = i;
+    }
+    sum += a[k] + b[k] + c[k] + d[k] + e[k];
+  }
+  return sum;
+}
 static unsigned f0(unsigned x) { return x + start; }
 "#;
 
@@ -60,7 +77,7 @@ fn program(seed: u8, count: u32, sharing: u32) -> String {
     }
     text += "static step *steps[] = {f0, tiny};\nint main(void) {\n unsigned x = 1;\n";
     (1..=count).for_each(|n| _ = writeln!(text, " {{ step *volatile next = f{n}; x = next(x); }}"));
-    text + " printf(\"%u\", x);\n}\n"
+    text + " printf(\"%u \", x);\n for (int i = 0; i < 50; i++) x = x * 77 + scatter(x, x % 30, x / 7 % 4);\n printf(\"%u\", x);\n}\n"
 }
 
 fn run(directory: &Path, line: &str) -> String {

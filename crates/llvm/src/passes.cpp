@@ -1,7 +1,10 @@
 // LLVM's standard pipeline in its two halves, which its C interface does not offer. `passes.rs` documents these.
 
+#include "llvm/Analysis/CallGraph.h"
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Module.h"
@@ -47,9 +50,18 @@ static void cut_into_pieces(BasicBlock &block) {
   }
 }
 
+static bool points_to_variables(const GlobalVariable &table) {
+  return table.hasInitializer() && any_of(table.getInitializer()->operands(), [](const Value *element) {
+           auto *variable = dyn_cast<GlobalVariable>(getUnderlyingObject(element));
+           return variable && !variable->isConstant();
+         });
+}
+
 struct Passes {
   Module &module;
+  Module empty{"", module.getContext()};
   bool is_part = false;
+  const GlobalVariable *newest = nullptr;
   PassInstrumentationCallbacks callbacks;
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
@@ -68,6 +80,30 @@ struct Passes {
       bool needs_whole = pass == "RecomputeGlobalsAAPass" || pass == "EliminateAvailableExternallyPass";
       return !(is_part && needs_whole) && is_affordable(pass, unit);
     });
+    callbacks.registerBeforeNonSkippedPassCallback([this](StringRef, Any) {
+      newest = this->module.global_empty() ? nullptr : &*std::prev(this->module.global_end());
+    });
+    callbacks.registerAfterPassCallback([this](StringRef pass, Any, const PreservedAnalyses &) {
+      if (pass == "SimplifyCFGPass")
+        check_new_tables();
+    });
+  }
+
+  // Merging the arms of a `switch` can put variables in a table whose addresses the source never took. LLVM would go
+  // on believing that no loaded pointer reaches them, so its facts become those of an empty module.
+  void check_new_tables() {
+    for (const GlobalVariable &table : reverse(module.globals())) {
+      if (&table == newest)
+        return;
+      auto *facts = modules.getCachedResult<GlobalsAA>(module);
+      if (!facts || !points_to_variables(table))
+        continue;
+      auto library = [this](Function &it) -> auto & { return functions.getResult<TargetLibraryAnalysis>(it); };
+      empty.setDataLayout(module.getDataLayout());
+      CallGraph calls(empty);
+      std::destroy_at(facts);
+      new (facts) GlobalsAAResult(GlobalsAAResult::analyzeModule(empty, library, calls));
+    }
   }
 
   // The caller may change the module next. Only the facts about globals outlive this.
