@@ -20,24 +20,34 @@ pub struct Context {
     pub thread: Member,
     /// The number of parallel regions around, as an `i64`.
     pub level: Value,
+    /// The running task's flags, which `tasks` defines.
+    pub task: Value,
+    /// The address of the number that `omp_set_num_threads` sets. It is null where nothing can have set one.
+    pub wanted_threads: Value,
 }
 
-pub const CONTEXT_WORDS: usize = 5;
+pub const CONTEXT_WORDS: [Type; 7] =
+    [Type::I32, Type::I32, Type::I32, Type::I32, Type::I32, Type::I32, Type::PTR];
 
 impl Context {
     fn alone(b: &mut Builder) -> Context {
-        Context { team: Member::alone(b), thread: Member::alone(b), level: b.i64(0) }
+        let (team, thread) = (Member::alone(b), Member::alone(b));
+        Context { team, thread, level: b.i64(0), task: b.i32(0), wanted_threads: b.zero(Type::PTR) }
     }
 
     fn from_words(b: &mut Builder, words: &[Value]) -> Context {
         let (team, thread) =
             (Member::from_i32(b, words[0], words[1]), Member::from_i32(b, words[2], words[3]));
-        Context { team, thread, level: b.resize(words[4], Type::I64, false) }
+        let level = b.resize(words[4], Type::I64, false);
+        Context { team, thread, level, task: words[5], wanted_threads: words[6] }
     }
 
-    pub fn words(self, b: &mut Builder) -> [Value; CONTEXT_WORDS] {
-        [self.team.index, self.team.count, self.thread.index, self.thread.count, self.level]
+    pub fn words(self, b: &mut Builder) -> impl Iterator<Item = Value> + use<> {
+        let numbers = [self.team.index, self.team.count, self.thread.index, self.thread.count, self.level];
+        numbers
             .map(|word| b.resize(word, Type::I32, false))
+            .into_iter()
+            .chain([self.task, self.wanted_threads])
     }
 }
 
@@ -94,7 +104,7 @@ impl<'s, 'h> Emitter<'s, 'h> {
             let value = this.b().resize(parameter, source.ty(capture), false);
             this.rewriter.map(capture, value);
         }
-        let run = |this: &mut Self| this.run(region, &parameters[..addresses]);
+        let run = |this: &mut Self| this.implicit_task(region, &parameters[..addresses]);
         // A region that is all sequential needs only one thread.
         if grid.is_none() && kernel.iterations.is_some() {
             this.by_first_thread(run)

@@ -1,8 +1,7 @@
 //! Teams and threads on the grid, and the constructs in which threads wait for each other.
 
 use ir::{
-    Access, BinaryOp, Language, Launch, Levels, OpId, Partial, Predicate, Reduction, Region, Task, Type,
-    Value,
+    Access, BinaryOp, Language, Launch, Levels, OpId, Partial, Predicate, Reduction, Region, Type, Value,
 };
 
 use super::emit::{Context, Emitter};
@@ -47,7 +46,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn with_context(&mut self, context: Context, inside: impl FnOnce(&mut Self)) {
+    pub fn with_context(&mut self, context: Context, inside: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.context, context);
         inside(self);
         self.context = outer;
@@ -60,7 +59,7 @@ impl Emitter<'_, '_> {
             launch.limit = launch.limit.or_else(|| self.control_variable("omp_get_teams_thread_limit"));
         }
         if launch.levels.thread && self.is_uniform {
-            launch.threads = launch.threads.or_else(|| self.control_variable("omp_get_max_threads"));
+            launch.threads = launch.threads.or_else(|| Some(self.wanted_threads()));
             let limits = [launch.limit.or(self.thread_limit), self.control_variable("omp_get_thread_limit")];
             launch.limit = Some(least_limit(self.b(), &limits.into_iter().flatten().collect::<Vec<_>>()));
         }
@@ -95,8 +94,8 @@ impl Emitter<'_, '_> {
             has_prologue.then(|| synchronize(this.b()));
             this.each_team(&launch, carrier, |this| match launch.levels.thread {
                 true => this.threads(&launch, thread, body, &addresses),
-                false if team_is_thread => this.solo(|this| this.run(body, &addresses)),
-                false => this.run(body, &addresses),
+                false if team_is_thread => this.solo(|this| this.implicit_task(body, &addresses)),
+                false => this.implicit_task(body, &addresses),
             });
             has_prologue.then(|| synchronize(this.b()));
             match (grid, uses_threads) {
@@ -129,7 +128,7 @@ impl Emitter<'_, '_> {
         let level = b.binary_by(BinaryOp::Add, self.context.level, 1);
         if !self.is_uniform {
             let context = Context { thread: Member::alone(b), level, ..self.context };
-            return self.with_context(context, |this| this.run(body, accumulators));
+            return self.with_context(context, |this| this.implicit_task(body, accumulators));
         }
         // A block has whole warps, so it may have more threads than were asked for.
         let available = b.resize(thread.count, Type::I32, false);
@@ -146,7 +145,7 @@ impl Emitter<'_, '_> {
         b.branch(is_active, run, idle);
         b.start(run);
         self.with_context(Context { thread, level, ..self.context }, |this| {
-            this.solo(|this| this.run(body, accumulators))
+            this.solo(|this| this.implicit_task(body, accumulators))
         });
 
         // The idle threads join in every barrier, until the one at which the others say that they are done.
@@ -206,16 +205,5 @@ impl Emitter<'_, '_> {
         self.fold_once(&partials);
         self.b().start(after);
         self.b().close_loop(turn);
-    }
-
-    pub fn task(&mut self, task: &Task, body: Region) {
-        self.scope(|this| {
-            let copy = |copy: &ir::TaskCopy| {
-                let size = this.b().i64(copy.size);
-                this.copy_of(copy.address, size, copy.align)
-            };
-            let copies: Vec<_> = task.copies.iter().map(copy).collect();
-            this.run(body, &copies);
-        });
     }
 }

@@ -4,8 +4,8 @@
 use abi::Entry;
 use hashbrown::HashMap;
 use ir::{
-    BinaryOp, Definition, Intrinsic, Module, OpKind, Predicate, Signature, SignatureId, SymbolId, Type,
-    Value, ValueKind,
+    Definition, Intrinsic, Module, OpKind, Predicate, Signature, SignatureId, SymbolId, Type, Value,
+    ValueKind,
 };
 
 use super::Gpu;
@@ -82,22 +82,14 @@ const SUBSTITUTE: &str = "__device_";
 /// What `openmp.c` calls for a barrier.
 pub const TEAM_BARRIER: &str = "team_barrier";
 
-/// The values of `acc_device_not_host` and `acc_device_nvidia` in `openacc.h`.
-const ACC_DEVICE_TYPES: [i64; 2] = [4, 5];
+/// What `openmp.c` calls for the address of the task's number of threads.
+pub const WANTED_THREADS: &str = "wanted_threads";
 
 /// The function of `device.c` that stands for one that the program does not define.
 pub fn substitute(module: &Module, symbol: SymbolId) -> Option<SymbolId> {
     module
         .lookup(&format!("{SUBSTITUTE}{}", module[symbol].name.trim_start_matches(abi::PREFIX)))
         .filter(|_| !module[symbol].is_defined())
-}
-
-/// A link needs a symbol of the host's, even where the program asks nothing itself.
-pub fn declare_queries(host: &mut Module) {
-    let signature = host.signature(Signature::direct(&[], &[Type::I32]));
-    for query in abi::DEVICE_QUERIES {
-        host.declare(&format!("{}{query}", abi::PREFIX), signature, Default::default());
-    }
 }
 
 /// Adds the functions of `library`, which has no variables and no alias types.
@@ -199,14 +191,12 @@ impl Emitter<'_, '_> {
         {
             return Some(vec![self.b().resize(answer, Type::I32, false)]);
         }
-        if results == [Type::I32] && abi::DEVICE_QUERIES.contains(&name) {
-            return Some(vec![self.linked_number(symbol)]);
-        }
         match host[symbol].name.strip_prefix(abi::PREFIX) {
             Some(TEAM_BARRIER) => {
                 self.barrier();
                 return Some(Vec::new());
             }
+            Some(WANTED_THREADS) => return Some(vec![self.context.wanted_threads]),
             Some("team_broadcast") => return Some(vec![self.broadcast(arguments[0])]),
             _ => {}
         }
@@ -264,45 +254,5 @@ impl Emitter<'_, '_> {
             _ => return None,
         };
         Some(self.once_with_results(&results, effect))
-    }
-
-    fn linked_number(&mut self, query: SymbolId) -> Value {
-        let answer = self.linked(query);
-        self.b().cast(ir::CastKind::PointerToInt, answer, Type::I32)
-    }
-
-    /// The answer to one of [`abi::DEVICE_QUERIES`].
-    pub fn control_variable(&mut self, query: &str) -> Option<Value> {
-        Some(self.linked_number(self.program.host.lookup(&format!("{}{query}", abi::PREFIX))?))
-    }
-
-    /// The routines that say where the caller stands.
-    fn query(&mut self, name: &str, arguments: &[Value]) -> Option<Value> {
-        let mut limits = vec![self.thread_limit];
-        if matches!(name, "omp_get_max_threads" | "omp_get_thread_limit") {
-            limits.extend([name, "omp_get_thread_limit"].map(|query| self.control_variable(query)));
-        }
-        let (context, b) = (self.context, &mut self.rewriter.b);
-        Some(match (name, arguments) {
-            ("omp_is_initial_device" | "omp_get_dynamic" | "omp_get_cancellation", []) => b.i32(0),
-            ("omp_get_thread_num", []) => context.thread.index,
-            ("omp_get_num_threads", []) => context.thread.count,
-            ("omp_get_team_num", []) => context.team.index,
-            ("omp_get_num_teams", []) => context.team.count,
-            ("omp_get_level", []) => context.level,
-            ("omp_in_parallel" | "omp_get_active_level", []) => {
-                b.compare_to(Predicate::UGt, context.thread.count, 1)
-            }
-            ("omp_get_max_active_levels" | "omp_get_supported_active_levels", []) => b.i32(1),
-            ("omp_get_max_threads" | "omp_get_thread_limit" | "omp_get_num_procs", []) => {
-                let threads = super::machine::Registers::read(b).threads;
-                super::least_limit(b, &limits.into_iter().flatten().chain([threads]).collect::<Vec<_>>())
-            }
-            ("acc_on_device", &[ty]) if b.ty(ty) == Type::I32 => {
-                let [not_host, nvidia] = ACC_DEVICE_TYPES.map(|known| b.compare_to(Predicate::Eq, ty, known));
-                b.binary(BinaryOp::Or, not_host, nvidia)
-            }
-            _ => return None,
-        })
     }
 }

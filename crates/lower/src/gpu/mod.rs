@@ -19,8 +19,10 @@ mod loops;
 mod machine;
 mod plan;
 mod program;
+mod queries;
 mod reduce;
 mod simulate;
+mod tasks;
 mod uniform;
 
 use hashbrown::HashMap;
@@ -84,7 +86,7 @@ pub fn lower(
     library: &Module,
     sources: &SourceMap,
 ) -> Result<(Option<Module>, DeviceCode), Vec<Diagnostic>> {
-    library::declare_queries(host);
+    queries::declare_queries(host);
     let mut source = host.clone();
     library::import(&mut source, library);
     let mut program = program::Program::new(&source, gpu, sources);

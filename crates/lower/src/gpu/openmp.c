@@ -17,6 +17,16 @@ int __device_omp_ancestor_is_free_agent(int) { return 0; }
 void __device_omp_set_dynamic(int) {}
 void __device_omp_set_nested(int) {}
 
+// Only a reduction's combiner and initializer run without a task that has this number.
+int *wanted_threads(void);
+void __device_omp_set_num_threads(int threads) {
+  if (threads > 0 && wanted_threads())
+    *wanted_threads() = threads;
+}
+
+// `schedule(runtime)` is `omp_sched_auto`.
+void __device_omp_get_schedule(int *kind, int *chunk) { *kind = 4, *chunk = 0; }
+
 // The clock counts from 1970, so a `double` holds its quarter microseconds.
 long nanoseconds(void);
 double __device_omp_get_wtime(void) { return nanoseconds() * 1e-9; }

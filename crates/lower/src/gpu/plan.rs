@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 use ir::{Body, Launch, Module, OpId, OpKind, Region, SymbolId};
 
 use super::Kernel;
-use super::library::{TEAM_BARRIER, substitute};
+use super::library::{TEAM_BARRIER, WANTED_THREADS, substitute};
 use super::program::base_of;
 
 /// Private storage beyond this size comes from the device's heap.
@@ -29,6 +29,8 @@ pub struct Summary {
     pub is_recursive: bool,
     /// It may use a groupprivate variable, of which a block has one copy.
     pub uses_group: bool,
+    /// It may call `omp_set_num_threads`.
+    pub sets_threads: bool,
 }
 
 pub struct Summaries<'h> {
@@ -54,11 +56,14 @@ impl<'h> Summaries<'h> {
                 summary.has_barrier |=
                     symbol.link.device || symbol.name.strip_prefix(abi::PREFIX) == Some(TEAM_BARRIER);
                 summary.uses_group |= symbol.link.device || symbol.name == abi::Entry::GroupCopy.symbol();
+                summary.sets_threads |=
+                    symbol.link.device || symbol.name.strip_prefix(abi::PREFIX) == Some(WANTED_THREADS);
                 continue;
             };
             body.walk(Body::ROOT, &mut |_, op| {
                 summary.shares_work |= shares_work(&op.kind);
                 summary.has_barrier |= has_barrier(body, &op.kind);
+                summary.sets_threads |= is_indirect_call(body, &op.kind);
                 pending.extend(callee(body, &op.kind).filter(|&callee| seen.insert(callee)));
             });
         }
@@ -79,6 +84,16 @@ impl<'h> Summaries<'h> {
         })
     }
 
+    /// Whether the task that runs a region may call `omp_set_num_threads` itself.
+    pub fn sets_threads(&mut self, body: &Body, region: Region) -> bool {
+        body.ops_in(region).any(|(_, op)| match &op.kind {
+            OpKind::Launch { .. } | OpKind::Task { .. } => false,
+            kind if let Some(inner) = kind.region() => self.sets_threads(body, inner),
+            kind if let Some(callee) = callee(body, kind) => self.of(callee).sets_threads,
+            kind => is_indirect_call(body, kind),
+        })
+    }
+
     /// Whether one team's work in a region is for more than one thread. A loop over teams and lanes at
     /// once is not, if there may as well be a team for each thread.
     fn needs_block(&mut self, body: &Body, region: Region, teams_are_free: bool) -> bool {
@@ -93,6 +108,10 @@ fn callee(body: &Body, kind: &OpKind) -> Option<SymbolId> {
     if let OpKind::Call { callee, .. } = kind { body.symbol(*callee) } else { None }
 }
 
+fn is_indirect_call(body: &Body, kind: &OpKind) -> bool {
+    matches!(kind, OpKind::Call { callee, .. } if body.symbol(*callee).is_none())
+}
+
 fn shares_work(kind: &OpKind) -> bool {
     match kind {
         OpKind::Launch { launch, .. } => launch.levels.thread,
@@ -105,8 +124,7 @@ fn has_barrier(body: &Body, kind: &OpKind) -> bool {
     match kind {
         OpKind::Barrier {} | OpKind::Broadcast { .. } => true,
         OpKind::Reduce { levels, .. } => levels.thread,
-        OpKind::Call { callee, .. } => body.symbol(*callee).is_none(),
-        _ => false,
+        _ => is_indirect_call(body, kind),
     }
 }
 

@@ -164,7 +164,7 @@ impl<'h> Program<'h> {
             }
         }
         if version != Version::Plain {
-            signature.parameters.extend(vec![Parameter::direct(Type::I32); CONTEXT_WORDS]);
+            signature.parameters.extend(CONTEXT_WORDS.map(Parameter::direct));
         }
         signature.variadic = None;
         self.module.signature(signature)
