@@ -1,7 +1,7 @@
 //! `induction`, and `linear` where no loop op carries it out: each iteration computes the closed form.
 
 use ast::directive::ReductionOp;
-use ast::{ExprId, Type, VariableId};
+use ast::{ExprId, Integer, Type, TypeKind, VariableId};
 use directives::Clause::{self, *};
 use directives::Word;
 
@@ -44,6 +44,9 @@ impl Parser<'_> {
             );
             for item in clause.items().iter().filter(|item| !counters.contains(&item.variable)) {
                 let elements = self.elements_of(item, prelude);
+                if self.declared_operator(clause, elements.ty).is_none() {
+                    self.check_step(self.type_of(step), elements.ty, clause)?;
+                }
                 let initial = self.spare_row(&elements, prelude);
                 prelude.push(self.copy_row(&elements, &initial, &elements.own));
                 let mut after = |count: Term| {
@@ -59,6 +62,37 @@ impl Parser<'_> {
             }
         }
         Some(frame)
+    }
+
+    /// An item that is rounded after each step has no closed form.
+    fn check_step(&mut self, step: Type, item: Type, clause: &ParsedClause) -> Option<()> {
+        let needs_integer = self.is_integer(item) || self.is_pointer(item);
+        match () {
+            () if item == Type::BOOL && clause.kind == OmpInduction => {
+                self.refuse(clause.span, "no such induction is declared for 'bool'")
+            }
+            () if needs_integer && !self.is_integer(step) => {
+                self.refuse(clause.span, "the step of an integer or a pointer must be an integer")
+            }
+            () => Some(()),
+        }
+    }
+
+    /// The step, in a type in which many at once are as exact as one after another. For an integer item of at
+    /// least `wraps_from` bits that type wraps, since a square that is never used may overflow.
+    fn widened(&mut self, step: ExprId, item: Type, wraps_from: u16) -> Term {
+        match self.unit.types.integer(item).map(|it| it.bits) {
+            None if self.is_pointer(item) => term(step),
+            None => {
+                let sum = self.built(term(0).to(item) + step, self.span_of(step));
+                term(step).to(self.type_of(sum))
+            }
+            Some(bits) if bits < wraps_from => term(step),
+            Some(..=64) => term(step).to(Type::ULONG),
+            Some(bits) => {
+                term(step).to(self.unit.types.intern(TypeKind::BitInt(Integer { bits, signed: false })))
+            }
+        }
     }
 
     /// Takes `count` steps at once.
@@ -82,11 +116,7 @@ impl Parser<'_> {
                 steps.extend([term(distance).set(step), term(index).then(advance)]);
             }
             (_, Some(ReductionOp::Multiply)) => {
-                // Integer powers wrap, since a square that is never used may overflow.
-                let is_integer = self.is_integer(ty) && self.is_integer(self.type_of(step));
-                let factor = if is_integer { term(step).to(Type::ULONG) } else { term(step) };
-                let factor =
-                    if self.is_integer(self.type_of(step)) && !is_integer { factor.to(ty) } else { factor };
+                let factor = self.widened(step, ty, 1);
                 let [square, left] = [factor, count].map(|it| self.temporary(it, &mut steps, span));
                 let next = vec![
                     (term(left) % 2).then(vec![place.clone().set(place * square)]),
@@ -95,7 +125,7 @@ impl Parser<'_> {
                 ];
                 steps.push(Step::While(term(left), next));
             }
-            _ => steps.push(place.clone().set(place + term(step) * count)),
+            _ => steps.push(place.clone().set(place + self.widened(step, ty, 65) * count)),
         }
         steps
     }
