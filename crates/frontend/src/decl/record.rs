@@ -115,6 +115,10 @@ impl Parser<'_> {
             self.pragma();
             return Ok(());
         }
+        if matches!(self.token.kind, TokenKind::OmpPragma | TokenKind::AccPragma) {
+            self.directive_among_members();
+            return Ok(());
+        }
         if self.keyword() == Some(Keyword::StaticAssert) {
             return self.static_assertion();
         }

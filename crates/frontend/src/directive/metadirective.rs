@@ -51,8 +51,12 @@ impl Parser<'_> {
         statement
     }
 
-    /// At file scope only what is known at compilation can choose.
-    pub(super) fn declarative_metadirective(&mut self, header: &Header) -> Option<()> {
+    /// Where no statement can stand, only what is known at compilation can choose.
+    pub(super) fn declarative_metadirective(
+        &mut self,
+        header: &Header,
+        apply: fn(&mut Self, &mut Header),
+    ) -> Option<()> {
         let (candidates, Choice::Made(made)) = self.candidates(header)? else {
             return self.refuse(
                 header.span,
@@ -62,7 +66,7 @@ impl Parser<'_> {
         if !candidates.tokens(made).is_empty() {
             let chosen = self.inner_header(candidates.tokens(made));
             self.seek(candidates.start);
-            self.file_scope_directive(&mut chosen?);
+            apply(self, &mut chosen?);
         }
         Some(())
     }

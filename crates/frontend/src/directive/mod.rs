@@ -90,7 +90,7 @@ impl Parser<'_> {
     fn file_scope_directive(&mut self, header: &mut Header) {
         match header.directive.association() {
             _ if header.directive == Leaf::OmpMetadirective.into() => {
-                _ = self.declarative_metadirective(header)
+                _ = self.declarative_metadirective(header, Self::file_scope_directive)
             }
             Association::Declaration | Association::Declarative | Association::Delimiter => {
                 _ = self.declarative(header)
@@ -98,6 +98,21 @@ impl Parser<'_> {
             _ => {
                 self.error(header.span, format!("'{}' can be used only inside a function", header.directive))
             }
+        }
+    }
+
+    /// At the token that opens a directive in the member list of a struct or union.
+    pub(crate) fn directive_among_members(&mut self) {
+        if let Some(mut header) = self.header().filter(|header| header.is_sound) {
+            self.member_directive(&mut header);
+        }
+    }
+
+    fn member_directive(&mut self, header: &mut Header) {
+        match header.directive.outermost() {
+            Leaf::OmpMetadirective => _ = self.declarative_metadirective(header, Self::member_directive),
+            Leaf::OmpNothing | Leaf::OmpError => _ = self.declarative(header),
+            _ => self.error(header.span, format!("'{}' cannot stand among members", header.directive)),
         }
     }
 
