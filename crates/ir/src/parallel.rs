@@ -207,3 +207,21 @@ record! {
         pub size: Value,
     }
 }
+
+impl Loop {
+    /// A loop without any other clause.
+    pub fn plain(levels: Levels, dimensions: Vec<Dimension>, schedule: Schedule) -> Loop {
+        Loop {
+            levels,
+            dimensions,
+            schedule,
+            chunk: None,
+            monotonic: true,
+            ordered: false,
+            team_chunk: None,
+            safelen: None,
+            simdlen: None,
+            strips: false,
+        }
+    }
+}

@@ -11,18 +11,7 @@ use crate::{Reader, Result};
 const THREADS: Levels = Levels { team: false, thread: true, lane: false };
 
 fn sequential_loop(dimensions: Vec<ir::Dimension>) -> ir::Loop {
-    ir::Loop {
-        levels: Levels::default(),
-        dimensions,
-        schedule: Schedule::Static,
-        chunk: None,
-        monotonic: true,
-        ordered: false,
-        team_chunk: None,
-        safelen: None,
-        simdlen: None,
-        strips: false,
-    }
+    ir::Loop::plain(Levels::default(), dimensions, Schedule::Static)
 }
 
 impl<'s> Reader<'s> {

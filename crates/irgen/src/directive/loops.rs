@@ -228,18 +228,8 @@ impl Emitter<'_, '_> {
     pub(super) fn sections(&mut self, sections: &[StmtId], sharing: &Sharing, nowait: bool) {
         let levels = Levels { thread: true, ..Levels::default() };
         let (start, step, count) = (self.b.i32(0), self.b.i32(1), self.b.i64(sections.len() as u64));
-        let nest = ir::Loop {
-            levels,
-            dimensions: vec![Dimension { start, step, count, nsw: true }],
-            schedule: Schedule::Dynamic,
-            chunk: None,
-            monotonic: true,
-            ordered: false,
-            team_chunk: None,
-            safelen: None,
-            simdlen: None,
-            strips: false,
-        };
+        let nest =
+            ir::Loop::plain(levels, vec![Dimension { start, step, count, nsw: true }], Schedule::Dynamic);
         self.with_bindings(|this| {
             let copies = this.privatize(sharing, levels);
             let body = this.region(&[ir::Type::I32, ir::Type::I64], |this, arguments| {

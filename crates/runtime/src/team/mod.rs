@@ -8,6 +8,7 @@ mod barrier;
 mod counters;
 mod fork;
 mod reduce;
+mod sizing;
 mod thread;
 mod workspace;
 
