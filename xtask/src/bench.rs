@@ -51,12 +51,10 @@ pub fn run(mut arguments: pico_args::Arguments) -> Result<()> {
         compare(&program, &compilers, rounds).with_context(|| program.display().to_string())?;
     }
     if times_compiling {
-        time_compiling(
-            &root().join("benches/loops.c"),
-            &["-O2 -fopenmp -c", "-O2 -fopenmp -lm"],
-            &compilers,
-            rounds,
-        )?;
+        for name in ["forms.c", "loops.c", "tasks.c", "teams.c"] {
+            let rows = ["-O2 -fopenmp -c", "-O2 -fopenmp -lm"];
+            time_compiling(&root().join("benches").join(name), &rows, &compilers, rounds)?;
+        }
         if let Some(source) = large {
             time_compiling(&source, &["-fsyntax-only", "-O0 -c", "-O2 -c"], &compilers, rounds)?;
         }

@@ -58,9 +58,13 @@ const SET_ERRNO: &[&str] = &[
     "tgamma",
 ];
 
+pub fn has_instruction(name: &str) -> bool {
+    name == "sqrt" || EXACT.iter().any(|each| each.0 == name)
+}
+
 impl<'a> Generator<'a> {
     /// The name of a library function with a floating result, without the suffix for that type.
-    fn math_name(&self, id: FunctionId) -> Option<&'a str> {
+    pub fn math_name(&self, id: FunctionId) -> Option<&'a str> {
         let (function, types) = (&self.unit[id], &self.unit.types);
         if !self.options.builtins || function.body.is_some() || function.linkage.symbol.is_some() {
             return None;
@@ -131,7 +135,9 @@ impl Emitter<'_, '_> {
             });
         }
         // Devices have no `errno`, so offloaded code cannot rely on it.
-        let without_errno = !self.generator.options.math_errno || self.directives.offloaded;
+        let without_errno = !self.generator.options.math_errno
+            || self.directives.offloaded
+            || self.directives.negative_root.is_some();
         let sqrt = without_errno.then_some(&("sqrt", Intrinsic::Sqrt, 1));
         let &(_, intrinsic, count) = EXACT.iter().chain(sqrt).find(|(known, ..)| *known == name)?;
         if !takes(Class::Scalar(number), count) {
@@ -143,7 +149,10 @@ impl Emitter<'_, '_> {
             (Intrinsic::Max, ir::Type::F32 | ir::Type::F64) => Intrinsic::MaxNumber,
             _ => intrinsic,
         };
-        let arguments = arguments.iter().map(|&argument| self.scalar(argument)).collect();
+        let arguments: Vec<_> = arguments.iter().map(|&argument| self.scalar(argument)).collect();
+        if intrinsic == Intrinsic::Sqrt {
+            self.note_root(arguments[0]);
+        }
         let flags = Flags { contract: false, ..self.flags(number) };
         Some(Rvalue::Scalar(self.b.value(OpKind::Intrinsic { intrinsic, arguments, flags }, number.ty)))
     }

@@ -39,9 +39,7 @@ export! {
     }
 
     fn doacross_wait(word: &AtomicU64, count: u64) {
-        if word.load(Acquire) < count {
-            current().await_post(word, count);
-        }
+        current().await_post(word, count);
     }
 
     fn cancel_flag() -> usize {

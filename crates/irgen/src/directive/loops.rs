@@ -61,7 +61,7 @@ impl Emitter<'_, '_> {
         };
         let steps: Vec<_> =
             source.sharing.privates.iter().map(|each| each.linear.map(|step| self.scalar(step))).collect();
-        self.with_bindings(|this| {
+        let emit = |this: &mut Self| {
             let copies = this.privatize(&source.sharing, levels);
             let mut linear = Vec::new();
             for (private, step) in source.sharing.privates.iter().zip(steps) {
@@ -111,7 +111,8 @@ impl Emitter<'_, '_> {
             let ran_last = this.b.value(OpKind::Loop { nest: Box::new(nest), body }, ir::Type::I1);
             this.finish_counters(source, &counters, &copies);
             this.end_private_copies(copies, Some(ran_last), levels);
-        });
+        };
+        self.with_late_errno(source.body, |this| this.with_bindings(emit));
         if levels.thread && !levels.team && !source.nowait {
             self.b.effect(OpKind::Barrier {});
         }

@@ -10,6 +10,7 @@ mod loops;
 mod maps;
 mod memberwise;
 mod reduction;
+mod roots;
 mod scope;
 mod sharing;
 mod task;
@@ -31,6 +32,8 @@ pub struct Directives {
     /// How many regions are open.
     pub depth: usize,
     pub offloaded: bool,
+    /// The `i1` slot in which the loop around notes that a square root had a negative operand.
+    pub negative_root: Option<Value>,
     pub strip: Option<loops::Strip>,
     /// The bindings that private copies hide, innermost last.
     hidden: Vec<(VariableId, Option<Binding>)>,

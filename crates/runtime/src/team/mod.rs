@@ -112,6 +112,8 @@ pub struct Member {
     outbox_busy: Cell<bool>,
     singles: Cell<u64>,
     workspaces: Cell<u64>,
+    /// The addresses of doacross rows, each with its last known progress.
+    rows_seen: [Cell<(usize, u64)>; 4],
     pub tasks: task::Local,
     pub loops: loops::Local,
     pub gomp: crate::gomp::Local,

@@ -27,6 +27,8 @@ impl Drop for Workspace {
     }
 }
 
+const CATCH_UP_PAUSES: u32 = 16;
+
 impl Team {
     /// In a cancelled region its holder also keeps a member from leaving while its storage is being read.
     pub(super) fn workspaces(&self) -> MutexGuard<'_, Vec<Workspace>> {
@@ -65,6 +67,7 @@ impl Member {
             return 0;
         }
         self.workspaces.update(|count| count + 1);
+        self.rows_seen.iter().for_each(|seen| seen.set((0, 0)));
         let (mut open, number) = (self.team().workspaces(), self.workspaces.get());
         if let Some(made) = open.iter().rfind(|workspace| workspace.number == number) {
             return made.address;
@@ -92,7 +95,21 @@ impl Member {
         self.team().signal.notify();
     }
 
+    /// Each look at a row that is in progress takes its cache line from the thread that works on it. So a member
+    /// remembers how far a row had come, and lets one that it has caught up with get ahead again.
+    #[inline]
     pub fn await_post(&self, word: &AtomicU64, count: u64) {
-        self.team().wait_until(|| word.load(Acquire) >= count);
+        let address = std::ptr::from_ref(word).addr();
+        let seen = &self.rows_seen[address / 64 % self.rows_seen.len()];
+        if seen.get().0 == address && seen.get().1 >= count {
+            return;
+        }
+        if count > 1 && seen.get().0 == address {
+            (0..CATCH_UP_PAUSES).for_each(|_| std::hint::spin_loop());
+        }
+        self.team().wait_until(|| {
+            seen.set((address, word.load(Acquire)));
+            seen.get().1 >= count
+        });
     }
 }
