@@ -93,6 +93,9 @@ pub mod task {
     pub const UNDEFERRED: u32 = 1;
     /// The `final` clause was true.
     pub const FINAL: u32 = 2;
+    /// The bits from this one up hold the priority.
+    pub const PRIORITY_SHIFT: u32 = 8;
+    pub const MAX_PRIORITY: u32 = u32::MAX >> PRIORITY_SHIFT;
 }
 
 /// One item of a `depend` clause.

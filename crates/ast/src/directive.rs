@@ -408,6 +408,7 @@ pub struct Task {
     pub privates: Vec<Private>,
     pub condition: Option<ExprId>,
     pub is_final: Option<ExprId>,
+    pub priority: Option<ExprId>,
     pub dependences: Vec<(DependenceKind, Item)>,
 }
 

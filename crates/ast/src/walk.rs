@@ -185,7 +185,7 @@ impl Children<'_> {
             Atomic(atomic) => self.exprs([atomic.capture.unwrap_or(atomic.access)]),
             Barrier | Flush(_) | Taskwait | Taskyield => {}
             Task(task) => {
-                self.exprs(task.condition.into_iter().chain(task.is_final));
+                self.exprs(task.condition.into_iter().chain(task.is_final).chain(task.priority));
                 self.of_privates(&task.privates);
                 task.dependences.iter().for_each(|(_, item)| self.of_item(item));
                 self.stmts([task.body]);

@@ -132,6 +132,8 @@ record! {
         /// An `i1`; if it is false, the task is undeferred.
         pub condition: Option<Value>,
         pub is_final: Option<Value>,
+        /// An `i32`.
+        pub priority: Option<Value>,
         pub dependences: Vec<Dependence>,
     }
 

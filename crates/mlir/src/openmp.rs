@@ -145,7 +145,10 @@ impl<'s> Reader<'s> {
         let given = self.b.open_region(&vec![ir::Type::PTR; copies.len()]);
         let body = self.region_with_privates(&clauses, &given)?;
         let Clauses { condition, is_final, dependences, .. } = clauses;
-        Ok(OpKind::Task { task: Box::new(ir::Task { copies, condition, is_final, dependences }), body })
+        Ok(OpKind::Task {
+            task: Box::new(ir::Task { copies, condition, is_final, priority: None, dependences }),
+            body,
+        })
     }
 
     /// `omp.wsloop` or `omp.simd`, each of which adds to the loop inside it.

@@ -50,7 +50,8 @@ impl Parser<'_> {
         privates.extend(declared_in(&bounds).map(|variable| self.implicit_copy(variable, header.span, true)));
         steps.extend(bounds);
         let body = self.joining_reductions(joined, body);
-        let task = Task { body, privates, condition, is_final, dependences };
+        let task =
+            Task { body, privates, condition, is_final, priority: clauses.value(OmpPriority), dependences };
         steps.push(Step::Node(self.finish_task(header, clauses, task, region)));
         self.block_of(steps, header.span)
     }
@@ -103,7 +104,7 @@ impl Parser<'_> {
 
     /// Applies the clauses that `task` and `taskloop` share.
     fn finish_task(&mut self, header: &Header, clauses: Clauses, mut task: Task, region: usize) -> StmtId {
-        clauses.allow(&[OmpUntied, OmpMergeable, OmpPriority, OmpThreadset, OmpReplayable]);
+        clauses.allow(&[OmpUntied, OmpMergeable, OmpThreadset, OmpReplayable]);
         clauses.each(&[OmpAffinity]).for_each(|clause| clause.allow(&[Word::Iterator]));
         for item in clauses.items(&[OmpInReduction]) {
             if is_behind_pointer(&self.unit, item)
@@ -268,6 +269,7 @@ impl Parser<'_> {
         privates.extend(used.into_iter().map(|variable| self.implicit_copy(variable, span, true)));
         let [condition, is_final] =
             [OmpIf, OmpFinal].map(|kind| own.value(kind).map(|it| self.held(!!term(it), &mut prelude, span)));
+        let priority = own.value(OmpPriority).map(|it| self.held(it, &mut prelude, span));
         let mut dependences = Vec::new();
         for inner in self.take_inner(region, |inner| matches!(inner, Inner::Iteration(..))) {
             let Inner::Iteration(list, appends) = inner else { continue };
@@ -278,8 +280,12 @@ impl Parser<'_> {
                 Step::with_privates(copies, vec![Step::For(whole.counter, range, Default::default(), each)]);
             dependences.push(self.dependence_list(list, vec![collect], span));
         }
-        let task =
-            self.finish_task(header, own, Task { body, privates, condition, is_final, dependences }, region);
+        let task = self.finish_task(
+            header,
+            own,
+            Task { body, privates, condition, is_final, priority, dependences },
+            region,
+        );
 
         let (each, extra) = self.chunk_sizes(own, term(whole.bound), &mut prelude, span);
         let next = (term(end) + each + term(extra).compare(CompareOp::Greater, 0)).min(whole.bound);

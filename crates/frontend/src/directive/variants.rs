@@ -473,6 +473,7 @@ impl Parser<'_> {
             privates: Vec::new(),
             condition,
             is_final: None,
+            priority: None,
             dependences: self.dependences(clauses),
         })
     }

@@ -240,6 +240,7 @@ impl Verifier<'_> {
             Allocate { size, .. } => self.all(Type::I64, [*size])?,
             Task { task, body } => {
                 self.all(Type::I1, task.condition.into_iter().chain(task.is_final))?;
+                self.all(Type::I32, task.priority)?;
                 self.all(Type::PTR, task.copies.iter().map(|copy| copy.address))?;
                 self.all(Type::PTR, task.dependences.iter().map(|dependence| dependence.address))?;
                 task.copies.iter().try_for_each(|copy| aligned(copy.align))?;

@@ -38,6 +38,7 @@ impl Emitter<'_, '_> {
             copies: Vec::new(),
             condition: source.condition.map(|condition| self.condition(condition)),
             is_final: source.is_final.map(|condition| self.condition(condition)),
+            priority: source.priority.map(|priority| self.integer(priority, ir::Type::I32)),
         };
         self.with_bindings(|this| {
             this.freeze_lengths();

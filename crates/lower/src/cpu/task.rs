@@ -32,7 +32,7 @@ impl Cpu<'_, '_> {
         });
         let align = task.copies.iter().map(|copy| copy.align).fold(8, u32::max);
         let outlined = Outlined { task, function, arguments, offsets, align };
-        if !task.dependences.is_empty() || task.is_final.is_some() {
+        if !task.dependences.is_empty() || task.is_final.is_some() || task.priority.is_some() {
             return self.submit(&outlined);
         }
 
@@ -105,6 +105,12 @@ impl Cpu<'_, '_> {
         let (size, align) = (b.i64(outlined.arguments.size), b.i64(outlined.align.into()));
         let (flags, count) =
             (b.binary(BinaryOp::Or, undeferred, is_final), b.i32(task.dependences.len() as u32));
+        let flags = task.priority.map_or(flags, |priority| {
+            let most = b.i32(abi::task::MAX_PRIORITY);
+            let priority = b.apply(ir::Intrinsic::UnsignedMin, &[priority, most]);
+            let shifted = b.binary_by(BinaryOp::Shl, priority, abi::task::PRIORITY_SHIFT.into());
+            b.binary(BinaryOp::Or, flags, shifted)
+        });
         let arguments =
             [b.address_of(outlined.function), block, size, align, flags, dependences, count, site];
         self.call_in_context(Entry::Task, &arguments);

@@ -18,6 +18,7 @@ use crate::team::{Member, current};
 
 const FINAL: u32 = 1 << 1;
 const DEPEND: u32 = 1 << 3;
+const PRIORITY: u32 = 1 << 4;
 const UP: u32 = 1 << 8;
 const GRAINSIZE: u32 = 1 << 9;
 const IF: u32 = 1 << 10;
@@ -106,6 +107,7 @@ struct Task {
     constructor: Option<Constructor>,
     size: usize,
     align: usize,
+    priority: i32,
 }
 
 impl Task {
@@ -124,11 +126,12 @@ impl Task {
         if profile::is_on() {
             profile::note_tasks();
         }
-        let Task { function, data, constructor, size, align } = self;
+        let Task { function, data, constructor, size, align, priority } = self;
         // A task with a constructor also has a destructor to run, and a detached one may fulfil its own event.
         let may_be_discarded = constructor.is_none() && flags & DETACH == 0;
         let flags = if is_deferrable { 0 } else { abi::task::UNDEFERRED }
-            | if flags & FINAL != 0 { abi::task::FINAL } else { 0 };
+            | if flags & FINAL != 0 { abi::task::FINAL } else { 0 }
+            | (priority.max(0) as u32).min(abi::task::MAX_PRIORITY) << abi::task::PRIORITY_SHIFT;
         // SAFETY: the caller passes a function with `size` bytes of data, and each place has room for those.
         unsafe {
             let fill = |place: *mut u8| {
@@ -220,13 +223,14 @@ gomp! {
     /// Older compilers pass fewer arguments, so those after `flags` are read only if it says so.
     fn GOMP_task(
         function: Function, data: *mut u8, constructor: Option<Constructor>, size: usize, align: usize,
-        is_deferrable: bool, flags: u32, list: *const usize, _priority: i32, event: *mut u64,
+        is_deferrable: bool, flags: u32, list: *const usize, priority: i32, event: *mut u64,
     ) {
         let member = current();
         let (context, depth) = (&member.context, member.context.task_depth.get());
-        let is_plain = constructor.is_none() && flags & (FINAL | DEPEND | DETACH) == 0;
+        let is_plain = constructor.is_none() && flags & (FINAL | DEPEND | PRIORITY | DETACH) == 0;
         if !is_plain || depth >= context.inline_limit.load(Relaxed) || settings().cancellation {
-            return Task { function, data, constructor, size, align }.submit_with(is_deferrable, flags, list, event);
+            let priority = if flags & PRIORITY != 0 { priority } else { 0 };
+            return Task { function, data, constructor, size, align, priority }.submit_with(is_deferrable, flags, list, event);
         }
         // The plain call of `abi::Context`.
         context.task_depth.set(depth + 1);
@@ -239,17 +243,17 @@ gomp! {
 
     fn GOMP_taskloop(
         function: Function, data: *mut u8, constructor: Option<Constructor>, size: usize, align: usize, flags: u32,
-        clause: u64, _priority: i32, from: i64, to: i64, step: i64,
+        clause: u64, priority: i32, from: i64, to: i64, step: i64,
     ) {
-        Task { function, data, constructor, size, align }.split(flags, clause, Space::signed(from, to, step));
+        Task { function, data, constructor, size, align, priority }.split(flags, clause, Space::signed(from, to, step));
     }
 
     fn GOMP_taskloop_ull(
         function: Function, data: *mut u8, constructor: Option<Constructor>, size: usize, align: usize, flags: u32,
-        clause: u64, _priority: i32, from: u64, to: u64, step: u64,
+        clause: u64, priority: i32, from: u64, to: u64, step: u64,
     ) {
         let space = Space::unsigned(flags & UP != 0, from, to, step);
-        Task { function, data, constructor, size, align }.split(flags, clause, space);
+        Task { function, data, constructor, size, align, priority }.split(flags, clause, space);
     }
 
     fn GOMP_taskwait() { current().taskwait() }

@@ -6,13 +6,14 @@
 mod dependence;
 mod event;
 mod group;
+mod pace;
 mod queue;
 mod record;
+mod urgent;
 
 use std::alloc::Layout;
 use std::cell::Cell;
 use std::sync::atomic::Ordering::{Relaxed, Release};
-use std::time::{Duration, Instant};
 
 use abi::Dependence;
 
@@ -21,6 +22,7 @@ pub use self::event::{Event, Fulfilled, append};
 pub use self::group::Reduction;
 use self::queue::{Batch, Queue};
 use self::record::{CHILD, Pool, REFERENCE, Task, TaskRef};
+pub use self::urgent::Urgent;
 use crate::Padded;
 use crate::settings::Icvs;
 use crate::team::Member;
@@ -31,9 +33,6 @@ use crate::wait::Spinner;
 const INLINE_LEVELS: u32 = 64;
 /// A parent with this many unfinished children stops creating more until half are done.
 const MAX_CHILDREN: u32 = 16384;
-/// The least time between two steals by one member. Tasks that are over sooner cost their creator more
-/// to hand over than to run, and leaving them queued makes it run the next ones in place.
-const STEAL_INTERVAL: Duration = Duration::from_micros(3);
 
 /// A member's part.
 #[derive(Default)]
@@ -43,7 +42,7 @@ pub struct Local {
     locks_held: Cell<u32>,
     pushes: Cell<u64>,
     last_victim: Cell<usize>,
-    next_steal: Cell<Option<Instant>>,
+    pace: pace::Pace,
     implicit: Padded<Task>,
     pool: Pool,
     queue: Padded<Queue>,
@@ -56,6 +55,16 @@ pub struct Request<'a> {
     pub layout: Layout,
     pub flags: u32,
     pub dependences: &'a [Dependence],
+}
+
+impl Request<'_> {
+    #[inline]
+    fn priority(&self) -> u32 {
+        match self.flags >> abi::task::PRIORITY_SHIFT {
+            0 => 0,
+            asked => asked.min(crate::settings::settings().max_task_priority),
+        }
+    }
 }
 
 impl Member {
@@ -184,7 +193,9 @@ impl Member {
         }
         if recorded.is_final || request.flags & abi::task::UNDEFERRED != 0 {
             self.await_predecessors(request.dependences);
-        } else if (!included && !self.has_enough_on_offer()) || self.blocker(request.dependences).is_some() {
+        } else if (!included && (request.priority() != 0 || !self.has_enough_on_offer()))
+            || self.blocker(request.dependences).is_some()
+        {
             // SAFETY: the caller's guarantee.
             return unsafe { self.defer(request) };
         }
@@ -252,7 +263,12 @@ impl Member {
         }
         let parent = self.record();
         let is_final = request.flags & abi::task::FINAL != 0;
-        let task = Task { body: Some(request.body), event, ..self.child_of(parent, is_final, CHILD) };
+        let task = Task {
+            body: Some(request.body),
+            event,
+            priority: request.priority(),
+            ..self.child_of(parent, is_final, CHILD)
+        };
         let task = self.tasks.pool.allocate(task, request.layout);
         if request.layout.size() != 0 {
             // SAFETY: the record has room for this layout.
@@ -284,7 +300,13 @@ impl Member {
         for task in tasks {
             task.stamp.set(self.tasks.pushes.replace(self.tasks.pushes.get() + 1));
         }
-        self.tasks.queue.push(tasks, burst, self.team_size());
+        if tasks.iter().all(|task| task.priority == 0) {
+            self.tasks.queue.push(tasks, burst, self.team_size());
+        } else {
+            let (plain, urgent): (Batch, Batch) = tasks.iter().copied().partition(|task| task.priority == 0);
+            urgent.into_iter().for_each(|task| self.team().urgent.push(task));
+            self.tasks.queue.push(&plain, burst, self.team_size());
+        }
         self.team().signal.notify();
     }
 
@@ -326,13 +348,13 @@ impl Member {
         let local = &self.tasks;
         self.complete_fulfilled();
         let since = ancestor.map_or(0, |task| task.stamp.get());
-        if let Some(task) = local.queue.pop(since, &self.context.inline_limit) {
+        let own = || local.queue.pop(since, &self.context.inline_limit);
+        if let Some(task) = self.team().urgent.take(ancestor).or_else(own) {
             return Some(task);
         }
-        if paced && local.next_steal.get().is_some_and(|time| Instant::now() < time) {
+        if paced && !local.pace.is_due() {
             return None;
         }
-        local.next_steal.set(None);
         let members = self.team().members();
         let start = local.last_victim.get().min(members.len());
         let mut batch =
@@ -341,7 +363,7 @@ impl Member {
                 local.last_victim.set(n);
                 Some(batch)
             })?;
-        local.next_steal.set(Some(Instant::now() + STEAL_INTERVAL));
+        local.pace.stole(batch.len());
         // The owner works from the back, so this keeps the batch in the order of its creation.
         batch.reverse();
         let task = batch.pop();

@@ -42,6 +42,7 @@ pub struct Task {
     pub outer_depth: u32,
     /// Children deferred since the last `taskwait`.
     pub burst: Cell<u32>,
+    pub priority: u32,
     pub is_final: bool,
     pub is_group: bool,
     /// Of a group. Any of its tasks may set it.

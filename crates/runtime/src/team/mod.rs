@@ -56,6 +56,7 @@ pub struct Team {
     /// Whether this region has deferred a task. Until it has, no wait looks for one.
     pub tasking: AtomicBool,
     cancelled: AtomicBool,
+    pub urgent: Padded<task::Urgent>,
     pub fulfilled: Padded<task::Fulfilled>,
     workspaces: Padded<Mutex<Vec<workspace::Workspace>>>,
     /// Every wait inside a region sleeps here.

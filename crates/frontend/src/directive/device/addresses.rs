@@ -137,7 +137,14 @@ impl Parser<'_> {
         // The data stays until the event is fulfilled, with or without `nogroup`.
         clauses.allow(&[OmpNogroup]);
         let condition = Some(self.long(0, header.span));
-        let task = Task { body, privates, condition, is_final: None, dependences: Vec::from_iter(event) };
+        let task = Task {
+            body,
+            privates,
+            condition,
+            is_final: None,
+            priority: None,
+            dependences: Vec::from_iter(event),
+        };
         steps.push(Step::construct(Construct::Task(task)));
         let body = self.block_of(steps, header.span);
         self.taskgroup(body, Vec::new(), header)

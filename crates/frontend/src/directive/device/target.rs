@@ -95,7 +95,14 @@ impl Parser<'_> {
             Some(clause) => clause.values().first().copied(),
             None => Some(self.long(0, header.span)),
         };
-        let task = Task { body, privates, condition, is_final: None, dependences };
+        let task = Task {
+            body,
+            privates,
+            condition,
+            is_final: None,
+            priority: clauses.value(OmpPriority),
+            dependences,
+        };
         self.construct_statement(Construct::Task(task), header)
     }
 
