@@ -3,7 +3,7 @@
 use std::process::Command;
 
 fn main() {
-    let files = ["src/missing.cpp", "src/passes.cpp"];
+    let files = ["src/missing.cpp", "src/passes.cpp", "src/tuning.cpp"];
     files.iter().for_each(|file| println!("cargo::rerun-if-changed={file}"));
     let config =
         std::env::var("DEP_LLVM_22_CONFIG_PATH").expect("llvm-sys found no LLVM 22; install llvm-22-dev");

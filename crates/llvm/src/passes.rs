@@ -2,7 +2,6 @@
 //! can be split.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::marker::PhantomData;
 
 use llvm_sys::prelude::LLVMModuleRef;
 use llvm_sys::target_machine::LLVMTargetMachineRef;
@@ -24,6 +23,7 @@ unsafe extern "C" {
     fn pragmacc_finish(passes: *mut c_void, level: u32);
     fn pragmacc_exempt_huge_functions(passes: *mut c_void);
     fn pragmacc_cut_long_blocks(passes: *mut c_void);
+    fn pragmacc_tune(module: LLVMModuleRef);
     fn pragmacc_become_part(passes: *mut c_void);
 }
 
@@ -31,9 +31,9 @@ unsafe extern "C" {
 pub struct Passes<'u> {
     handle: *mut c_void,
     level: Level,
-    /// Huge functions are only put in registers, and very long blocks get their machine code piece by piece.
-    is_bounded: bool,
-    unit: PhantomData<&'u Unit>,
+    /// Then the code is tuned for the CPU, and the time spent on huge functions is bounded.
+    optimizes_host: bool,
+    unit: &'u Unit,
 }
 
 impl<'u> Passes<'u> {
@@ -45,12 +45,12 @@ impl<'u> Passes<'u> {
             [options.vectorize_blocks, options.unroll_loops].map(|it| it.unwrap_or(thorough));
         // SAFETY: the unit outlives the result.
         let handle = unsafe { pragmacc_new_passes(unit.module, unit.target, loops, blocks, unroll) };
-        let is_bounded = level != Level::O0 && unit.machine == Machine::Host;
-        if is_bounded {
+        let optimizes_host = level != Level::O0 && unit.machine == Machine::Host;
+        if optimizes_host {
             // SAFETY: the handle is valid.
             unsafe { pragmacc_exempt_huge_functions(handle) };
         }
-        Passes { handle, level, is_bounded, unit: PhantomData }
+        Passes { handle, level, optimizes_host, unit }
     }
 
     fn run_named(&self, text: &CStr) {
@@ -82,9 +82,12 @@ impl<'u> Passes<'u> {
             // SAFETY: the handle is valid.
             unsafe { pragmacc_finish(self.handle, self.level as u32) }
         }
-        if self.is_bounded {
-            // SAFETY: the handle is valid.
-            unsafe { pragmacc_cut_long_blocks(self.handle) }
+        if self.optimizes_host {
+            // SAFETY: the handle and the module are valid.
+            unsafe {
+                pragmacc_tune(self.unit.module);
+                pragmacc_cut_long_blocks(self.handle)
+            }
         }
     }
 

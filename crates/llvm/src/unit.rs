@@ -87,9 +87,6 @@ pub fn initialize(machine: Machine) {
         HOST.call_once(|| {
             missing::pragmacc_run_late_constructors();
             llvm_sys::error_handling::LLVMInstallFatalErrorHandler(Some(on_fatal_error));
-            // Turning conditional moves back into branches is a guess without a profile, and a costly one when wrong.
-            let flags = [c"pragmacc", c"-x86-cmov-converter=false"].map(CStr::as_ptr);
-            llvm_sys::support::LLVMParseCommandLineOptions(flags.len() as i32, flags.as_ptr(), c"".as_ptr());
             LLVMInitializeX86TargetInfo();
             LLVMInitializeX86Target();
             LLVMInitializeX86TargetMC();

@@ -46,7 +46,7 @@ impl Lock {
             if self.0.load(Relaxed) == FREE && self.try_acquire() {
                 return;
             }
-            pause = (pause * 2).min(64);
+            pause = (pause * 2).min(256);
         }
         let mut nap = Duration::from_millis(1);
         while self.0.swap(HELD_WITH_SLEEPERS, Acquire) != FREE {

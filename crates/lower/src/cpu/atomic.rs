@@ -5,15 +5,18 @@ use ir::{Access, AtomicOp, BinaryOp, CastKind, Intrinsic, OpKind, Ordering, Type
 use super::Cpu;
 use crate::rewrite::Lowering;
 
-/// The pauses after the first failed attempt, and the most after any.
-const PAUSES: [u64; 2] = [16, 256];
+/// A count of contention rises with each lost race and falls by one with each update. A loser pauses once for each
+/// `PER_PAUSE` of it.
+const PER_PAUSE: u64 = 16;
+const RISE: i64 = 64;
+const MOST: u64 = 4096;
 
 pub fn is_floating_update(kind: &OpKind) -> bool {
     matches!(kind, OpKind::AtomicModify { op: AtomicOp::FAdd | AtomicOp::FSub, .. })
 }
 
 impl Cpu<'_, '_> {
-    /// A thread that loses the race stays away for longer each time, so that the winner keeps the cache line.
+    /// A thread that loses the race stays away for longer the more often that happens, so that the winner keeps the cache line.
     pub(super) fn update_floating(
         &mut self,
         op: AtomicOp,
@@ -22,10 +25,12 @@ impl Cpu<'_, '_> {
         access: Access,
     ) -> Value {
         let b = self.b();
-        let (ty, first, most) = (b.ty(value), b.i64(PAUSES[0]), b.i64(PAUSES[1]));
-        let (bits, retry) = (Type::int(ty.bits()), b.body.add_block(&[Type::I64]));
-        b.jump(retry, &[first]);
-        let pauses = b.start_with_argument(retry);
+        let (ty, contention, zero) = (b.ty(value), b.alloca(8, 8), b.i64(0));
+        b.at_entry(OpKind::Store { value: zero, address: contention, access: Access::aligned(8) }, &[]);
+        let (bits, retry, before) =
+            (Type::int(ty.bits()), b.body.add_block(&[Type::I64]), b.load_aligned(Type::I64, contention));
+        b.jump(retry, &[before]);
+        let count = b.start_with_argument(retry);
         let expected = b.load(bits, address, Access { ordering: Ordering::Relaxed, ..access });
         let old = b.cast(CastKind::Bits, expected, ty);
         let new = b.binary(if op == AtomicOp::FAdd { BinaryOp::FAdd } else { BinaryOp::FSub }, old, value);
@@ -42,6 +47,11 @@ impl Cpu<'_, '_> {
         let (done, lost, pause, again) = (b.block(), b.block(), b.body.add_block(&[Type::I64]), b.block());
         b.branch(replaced, done, lost);
         b.start(lost);
+        let (doubled, most, per_pause) =
+            (b.binary_by(BinaryOp::Mul, count, 2), b.i64(MOST), b.i64(PER_PAUSE));
+        let raised = b.binary_by(BinaryOp::Add, doubled, RISE);
+        let raised = b.apply(Intrinsic::UnsignedMin, &[raised, most]);
+        let pauses = b.binary(BinaryOp::UDiv, raised, per_pause);
         b.jump(pause, &[pauses]);
         let left = b.start_with_argument(pause);
         b.effect(OpKind::Target { name: "x86.sse2.pause".into(), arguments: Vec::new() });
@@ -53,10 +63,12 @@ impl Cpu<'_, '_> {
         );
         b.effect(OpKind::Branch { condition, then, otherwise: again.into(), hints });
         b.start(again);
-        let doubled = b.binary_by(BinaryOp::Mul, pauses, 2);
-        let pauses = b.apply(Intrinsic::UnsignedMin, &[doubled, most]);
-        b.jump(retry, &[pauses]);
+        b.jump(retry, &[raised]);
         b.start(done);
+        let one = b.i64(1);
+        let at_least_one = b.apply(Intrinsic::UnsignedMax, &[count, one]);
+        let lowered = b.binary(BinaryOp::Sub, at_least_one, one);
+        b.store_aligned(lowered, contention);
         old
     }
 }
