@@ -11,8 +11,8 @@
 
 use std::cell::{Cell, UnsafeCell};
 use std::mem::MaybeUninit;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicU32, AtomicU64, fence};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicU64, fence};
 
 use super::{Member, Region, Team, thread};
 use crate::report::fatal_at;
@@ -49,13 +49,8 @@ pub(super) struct Doorbell {
     signal: Signal,
     /// The last region that has deferred a task.
     recall: AtomicU64,
-}
-
-#[derive(Default)]
-pub(super) struct Helpers {
-    /// The last region whose recalled workers may leave.
-    dismissed: AtomicU64,
-    left: AtomicU32,
+    /// The last such region that this worker and all below it have left.
+    left: AtomicU64,
 }
 
 impl Member {
@@ -84,7 +79,7 @@ impl Member {
         // SAFETY: the caller's guarantee.
         unsafe { primary.run(number << 8 | size, body, arguments) };
         if team.tasking.load(Relaxed) {
-            team.dismiss_helpers(number);
+            primary.dismiss_helpers();
         }
         if team.is_cancelled() {
             team.recover();
@@ -211,9 +206,25 @@ impl Member {
 
     fn help_until_dismissed(&'static self) {
         let team = self.team();
-        self.work_until(|| team.helpers.dismissed.load(Acquire) == self.region.get());
-        team.helpers.left.fetch_add(1, AcqRel);
+        self.work_until(|| team.dismissed.load(Acquire) == self.region.get());
+        self.await_leavers();
+        self.doorbell.left.store(self.region.get(), Release);
         team.signal.notify();
+    }
+
+    fn await_leavers(&self) {
+        for child in self.children() {
+            self.team().signal.wait_until(|| child.doorbell.left.load(Acquire) == self.region.get());
+        }
+    }
+
+    #[cold]
+    fn dismiss_helpers(&self) {
+        let team = self.team();
+        team.dismissed.store(self.region.get(), Release);
+        team.signal.notify();
+        self.await_leavers();
+        team.tasking.store(false, Relaxed);
     }
 
     /// Becomes the initial thread of one team of a league.
@@ -292,16 +303,6 @@ impl Team {
             member.doorbell.signal.notify();
             let _ = worker.join();
         }
-    }
-
-    #[cold]
-    fn dismiss_helpers(&self, number: u64) {
-        let workers = self.region().size - 1;
-        self.helpers.dismissed.store(number, Release);
-        self.signal.notify();
-        self.signal.wait_until(|| self.helpers.left.load(Acquire) == workers);
-        self.helpers.left.store(0, Relaxed);
-        self.tasking.store(false, Relaxed);
     }
 }
 

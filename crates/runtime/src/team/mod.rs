@@ -15,7 +15,7 @@ mod workspace;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::mem::offset_of;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::thread::JoinHandle;
 
 pub use thread::{current, dismiss_workers, has_spare_stack, worker_stack_size};
@@ -63,7 +63,8 @@ pub struct Team {
     pub signal: Padded<Signal>,
     pub loops: loops::Shared,
     broadcast: Padded<Cell<usize>>,
-    helpers: Padded<fork::Helpers>,
+    /// The last region whose recalled workers may leave.
+    dismissed: Padded<AtomicU64>,
     /// Threads beyond the first in the contention group that this team starts, if it has a limit.
     extra_threads: Padded<AtomicU32>,
     owner: Padded<Owner>,
