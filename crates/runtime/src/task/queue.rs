@@ -15,6 +15,10 @@ use crate::sync::{AtomicBool, AtomicU32, AtomicUsize, Mutex, MutexGuard, fence};
 
 /// A recursion has enough on offer with this many tasks from outer levels, which are its large ones.
 const OUTER_TASKS: usize = 3;
+/// In a lopsided tree those are no larger than the rest, and thieves keep coming back. So each steal puts one more
+/// on offer, up to the first number, until the owner has had to run the second number of tasks itself.
+const MOST_EXTRA: usize = 24;
+const POPS_PER_STEAL: usize = 16;
 const MAX_BATCH: usize = 16;
 
 pub type Batch = SmallVec<[TaskRef; MAX_BATCH]>;
@@ -32,6 +36,8 @@ struct Inner {
     /// The length under which a saturated queue wants tasks again. The gap keeps a recursion from
     /// deferring at its leaves.
     refill_below: usize,
+    /// The extra tasks to offer, times [`POPS_PER_STEAL`].
+    demand: usize,
 }
 
 impl Queue {
@@ -67,8 +73,9 @@ impl Queue {
         self.length.store(length, Relaxed);
         // A loop that creates tasks has to feed the whole team while it runs one itself.
         let plenty = (16 * team_size).min(512);
-        if length >= plenty || length >= burst.saturating_add(OUTER_TASKS) {
-            inner.refill_below = if length >= plenty { plenty / 2 } else { OUTER_TASKS - 1 };
+        let extra = inner.demand / POPS_PER_STEAL;
+        if length >= plenty || length >= burst.saturating_add(OUTER_TASKS + extra) {
+            inner.refill_below = if length >= plenty { plenty / 2 } else { OUTER_TASKS - 1 + extra / 4 };
             self.saturated.store(true, Relaxed);
         }
     }
@@ -80,6 +87,7 @@ impl Queue {
         }
         let mut inner = self.lock();
         let task = inner.tasks.pop_back_if(|task| task.stamp.get() >= since)?;
+        inner.demand = inner.demand.saturating_sub(1);
         self.shrunk(&inner, inline_limit);
         Some(task)
     }
@@ -97,6 +105,7 @@ impl Queue {
         let most = (inner.tasks.len() / 2).clamp(1, MAX_BATCH);
         let count =
             inner.tasks.iter().take(most).take_while(|task| task.created_in == oldest.created_in).count();
+        inner.demand = (inner.demand + POPS_PER_STEAL).min(MOST_EXTRA * POPS_PER_STEAL);
         let batch = inner.tasks.drain(..count).collect();
         self.shrunk(&inner, inline_limit);
         Some(batch)
