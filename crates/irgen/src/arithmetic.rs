@@ -68,7 +68,7 @@ impl Emitter<'_, '_> {
         use ast::BinaryOp::*;
         let by_sign = |signed, unsigned| if number.signed { signed } else { unsigned };
         let flags = self.flags(number);
-        if let (Add | Subtract, true) = (op, flags.contract && self.generator.options.optimize)
+        if let (Add | Subtract, true) = (op, number.ty.is_float() && self.generator.options.optimize)
             && let Some(sum) = self.multiply_add(op == Subtract, [left, right], number)
         {
             return sum;
@@ -102,7 +102,10 @@ impl Emitter<'_, '_> {
     fn multiply_add(&mut self, subtracts: bool, sides: [Value; 2], number: Number) -> Option<Value> {
         let (side, mut factors) =
             sides.iter().enumerate().find_map(|(side, &value)| match self.b.body.defining_op(value)? {
-                OpKind::Binary { op: BinaryOp::FMul, left, right, flags } if flags.contract => {
+                OpKind::Binary { op: BinaryOp::FMul, left, right, flags }
+                    if (flags.contract && self.flags(number).contract)
+                        || self.is_exact_product([*left, *right]) =>
+                {
                     Some((side, [*left, *right]))
                 }
                 _ => None,
@@ -119,6 +122,19 @@ impl Emitter<'_, '_> {
                 self.b.ty(addend),
             ),
         )
+    }
+
+    /// A `float` holds the product of a half with a half or a small integer, so fusing it changes no result.
+    fn is_exact_product(&self, factors: [Value; 2]) -> bool {
+        let body = &self.b.body;
+        factors.into_iter().all(|factor| match body.defining_op(factor) {
+            Some(&OpKind::Cast { kind, value }) if body.ty(factor) == ir::Type::F32 => match kind {
+                ir::CastKind::FloatExtend => body.ty(value) == ir::Type::F16,
+                ir::CastKind::SignedToFloat => body.constant(value).is_some_and(|integer| integer <= 1 << 11),
+                _ => false,
+            },
+            _ => false,
+        })
     }
 
     pub fn compare(&mut self, op: CompareOp, left: ExprId, right: ExprId) -> Value {
