@@ -9,8 +9,9 @@ pub mod seeds;
 
 use std::panic;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{LazyLock, Mutex, OnceLock};
 
+use libfuzzer_sys::Corpus;
 pub use mutate::Material;
 
 /// One target's state.
@@ -33,7 +34,7 @@ macro_rules! target {
             vocabulary: $vocabulary,
             material: std::sync::OnceLock::new(),
         };
-        libfuzzer_sys::fuzz_target!(init: TARGET.start(), |input: &[u8]| TARGET.run(input, $run));
+        libfuzzer_sys::fuzz_target!(init: TARGET.start(), |input: &[u8]| -> libfuzzer_sys::Corpus { TARGET.run(input, $run) });
         libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, limit: usize, seed: u32| {
             TARGET.material().mutate(buffer, size, limit, seed)
         });
@@ -43,6 +44,9 @@ macro_rules! target {
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
 }
+
+/// Left alone, a corpus fills with inputs that have errors, and few runs reach the later stages.
+static VALID_ONLY: LazyLock<bool> = LazyLock::new(|| std::env::var_os("FUZZ_VALID_ONLY").is_some());
 
 /// The place and the message of the latest panic.
 static PANIC: Mutex<(String, String)> = Mutex::new((String::new(), String::new()));
@@ -77,9 +81,12 @@ impl Target {
     }
 
     /// The stack is larger than libFuzzer's limit on memory, so endless recursion is caught with its input.
-    pub fn run(&self, input: &[u8], run: fn(&[u8])) {
-        if panic::catch_unwind(|| stacker::grow(4 * frontend::STACK_SIZE, || run(input))).is_err() {
-            self.keep(input);
+    /// `run` says whether the input was accepted.
+    pub fn run(&self, input: &[u8], run: fn(&[u8]) -> bool) -> Corpus {
+        let outcome = panic::catch_unwind(|| stacker::grow(4 * frontend::STACK_SIZE, || run(input)));
+        match outcome.inspect_err(|_| self.keep(input)) {
+            Ok(is_accepted) if is_accepted || !*VALID_ONLY => Corpus::Keep,
+            _ => Corpus::Reject,
         }
     }
 

@@ -68,6 +68,14 @@ impl Material {
         }
     }
 
+    /// A line of the seeds that starts as this one does, and so is likelier to fit.
+    fn line_like(&self, line: &[u8], random: &mut Rng) -> Option<&[u8]> {
+        let prefix = &line[..line.len().min(random.usize(4..20))];
+        let first = self.lines.partition_point(|other| other.as_bytes() < prefix);
+        let count = self.lines[first..].partition_point(|other| other.as_bytes().starts_with(prefix));
+        random.choice(&self.lines[first..][..count]).map(String::as_bytes)
+    }
+
     /// A place and its new text, or `None` to leave the change to libFuzzer.
     fn change(&self, text: &[u8], random: &mut Rng) -> Option<(Range<usize>, Vec<u8>)> {
         let all = tokens(text);
@@ -78,7 +86,7 @@ impl Material {
         let (line, own_line) = (random.choice(&lines)?.clone(), &text[random.choice(&lines)?.clone()]);
         let (new_word, new_line) = (random.choice(&self.words)?, random.choice(&self.lines)?.as_bytes());
         let spaced = |text: &[u8]| [b" ", text, b" "].concat();
-        Some(match random.u8(..15) {
+        Some(match random.u8(..18) {
             0 | 1 => (word, own_word.into()),
             2 => (word, new_word.as_bytes().into()),
             3 => (token.start..token.start, spaced(new_word.as_bytes())),
@@ -94,12 +102,19 @@ impl Material {
             9 => (line, Vec::new()),
             10 => (line.start..line.start, own_line.into()),
             11 => (line.start..line.start, new_line.into()),
-            12 => {
-                // A line that starts alike, such as another directive, is likelier to fit.
-                let prefix = &text[line.start..line.end.min(line.start + random.usize(4..16))];
-                let first = self.lines.partition_point(|other| other.as_bytes() < prefix);
-                let count = self.lines[first..].partition_point(|other| other.as_bytes().starts_with(prefix));
-                (line, random.choice(&self.lines[first..][..count])?.as_bytes().into())
+            12 => (line.clone(), self.line_like(&text[line], random)?.into()),
+            // Another clause for a directive.
+            13..16 => {
+                let line = random
+                    .choice(lines.iter().filter(|line| text[line.start] == b'#').collect::<Vec<_>>())?;
+                let (other, end) = (self.line_like(&text[line.clone()], random)?, line.end - 1);
+                let mut clause = other[phrase(other, random)?].to_vec();
+                if let Some(last) =
+                    tokens(&clause).into_iter().rfind(|it| is_word(clause[it.start]) && it.start > 0)
+                {
+                    clause.splice(last, own_word.iter().copied());
+                }
+                (end..end, spaced(&clause))
             }
             _ => return None,
         })

@@ -4,7 +4,5 @@
 use fuzz::{pipeline, seeds};
 
 fuzz::target!(seeds::c, &["crates/frontend/src", "crates/directives/src"], |input| {
-    if let Some((module, sources)) = pipeline::translate(input) {
-        pipeline::lower(module, &sources, input);
-    }
+    pipeline::translate(input).map(|(module, sources)| pipeline::lower(module, &sources, input)).is_some()
 });

@@ -5,10 +5,10 @@ fuzz::target!(fuzz::seeds::ir, &["crates/ir/src", "crates/mlir/src"], |input| {
     let mut sources = source::SourceMap::new();
     let file = sources.add_file("input", input);
     let module = ir::parse(&sources, file).or_else(|_| mlir::read(&sources, file));
-    if let Some(module) = module.ok().filter(|module| ir::verify(module).is_empty()) {
-        let text = ir::print(&module);
-        let printed = sources.add_file("printed", text.as_bytes());
-        assert_eq!(ir::print(&ir::parse(&sources, printed).unwrap()), text);
-        fuzz::pipeline::lower(module, &sources, input);
-    }
+    let Some(module) = module.ok().filter(|module| ir::verify(module).is_empty()) else { return false };
+    let text = ir::print(&module);
+    let printed = sources.add_file("printed", text.as_bytes());
+    assert_eq!(ir::print(&ir::parse(&sources, printed).unwrap()), text);
+    fuzz::pipeline::lower(module, &sources, input);
+    true
 });

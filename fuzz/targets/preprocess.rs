@@ -24,4 +24,5 @@ fuzz::target!(seeds::preprocessor, &["crates/preprocess/src"], |input| {
         }
     }
     diagnostics.render(sources);
+    !diagnostics.has_errors()
 });
