@@ -19,6 +19,10 @@ pub struct Product {
 pub fn compile(options: &Options, path: &Path, language: Language) -> Result<Product> {
     let passes = options.passes.iter().flatten().map(|name| find_pass(name)).collect::<Result<Vec<_>>>()?;
     let bytes = files::read(path)?;
+    if options.goal <= Goal::Check {
+        // The allocator asks for huge pages. A source fills them and so does LLVM, but the front end does not.
+        let _ = rustix::thread::disable_transparent_huge_pages(true);
+    }
     let path = if files::is_stream(path) { "<stdin>".as_ref() } else { path };
     let mut compilation = Compilation {
         options,

@@ -46,12 +46,7 @@ impl Failure {
 }
 
 fn run() -> Result<()> {
-    let options = flags::parse(std::env::args_os().skip(1))?;
-    if options.goal <= options::Goal::Check {
-        // The allocator asks for huge pages. LLVM fills them, but the front end alone leaves them half empty.
-        let _ = rustix::thread::disable_transparent_huge_pages(true);
-    }
-    steps::run(&options)
+    steps::run(&flags::parse(std::env::args_os().skip(1))?)
 }
 
 fn main() -> ExitCode {

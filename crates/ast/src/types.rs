@@ -389,20 +389,24 @@ impl Types {
     }
 
     /// What the type is, whatever its name.
+    #[inline]
     pub fn kind(&self, ty: Type) -> TypeKind {
         self.entries[ty.index()].kind
     }
 
+    #[inline]
     pub fn alias(&self, ty: Type) -> Option<&Alias> {
         self.entries[ty.index()].alias.as_ref()
     }
 
     /// The type without typedef names at any depth.
+    #[inline]
     pub fn canonical(&self, ty: Type) -> Type {
         self.entries[ty.index()].canonical.with(ty.qualifiers())
     }
 
     /// The signature of a function type.
+    #[inline]
     pub fn signature(&self, ty: Type) -> Option<&Signature> {
         match self.kind(ty) {
             TypeKind::Function(id) => Some(&self.signatures[id]),
@@ -410,6 +414,7 @@ impl Types {
         }
     }
 
+    #[inline]
     pub fn record(&self, ty: Type) -> Option<&Record> {
         match self.kind(ty) {
             TypeKind::Record(id) => Some(&self.records[id]),
@@ -417,6 +422,7 @@ impl Types {
         }
     }
 
+    #[inline]
     pub fn pointee(&self, ty: Type) -> Option<Type> {
         match self.kind(ty) {
             TypeKind::Pointer(to) => Some(to),
@@ -432,6 +438,7 @@ impl Types {
         ty
     }
 
+    #[inline]
     pub fn integer(&self, ty: Type) -> Option<Integer> {
         match self.kind(ty) {
             TypeKind::Bool => Some(Integer { bits: 1, signed: false }),
@@ -442,6 +449,7 @@ impl Types {
         }
     }
 
+    #[inline]
     pub fn float(&self, ty: Type) -> Option<FloatFormat> {
         match self.kind(ty) {
             TypeKind::Float(kind) => Some(kind.format()),

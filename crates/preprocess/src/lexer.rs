@@ -10,6 +10,16 @@ use source::{Bytes, Span};
 use crate::scan::{Scanned, normalize_identifier, scan, splice_len};
 use crate::token::{DIGRAPH, LINE_START, SPACE_BEFORE, SPACING, Spellings, Token, TokenKind};
 
+/// The bytes that end a line, or start something in which a line's end counts differently.
+static MAY_END_LINE: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte < 128 {
+        table[byte as usize] = matches!(byte, b'\n' | b'\r' | b'/' | b'\\' | b'"' | b'\'');
+        byte += 1;
+    }
+    table
+};
+
 #[derive(Clone, Default)]
 pub(crate) struct Lexer {
     bytes: Bytes,
@@ -105,15 +115,21 @@ impl Lexer {
     #[inline(always)]
     pub(crate) fn skip_space(&mut self) -> bool {
         loop {
-            let Some(&byte) = self.bytes.get(self.offset) else { return false };
-            match byte {
-                b' ' | b'\t' | 0x0b | 0x0c | 0 => self.spacing |= SPACE_BEFORE,
-                b'\n' | b'\r' if self.in_directive => return false,
-                b'\n' | b'\r' => self.spacing = SPACING,
-                b'/' | b'\\' if self.skip_comment_or_splice() => continue,
-                _ => return true,
+            // In locals, the loop over white space stores nothing.
+            let (bytes, mut offset, mut spacing) = (&self.bytes[..], self.offset, self.spacing);
+            let next = loop {
+                match bytes.get(offset) {
+                    Some(b' ' | b'\t' | 0x0b | 0x0c | 0) => spacing |= SPACE_BEFORE,
+                    Some(b'\n' | b'\r') if self.in_directive => break None,
+                    Some(b'\n' | b'\r') => spacing = SPACING,
+                    other => break other.copied(),
+                }
+                offset += 1;
+            };
+            (self.offset, self.spacing) = (offset, spacing);
+            if !(matches!(next, Some(b'/' | b'\\')) && self.skip_comment_or_splice()) {
+                return next.is_some();
             }
-            self.offset += 1;
         }
     }
 
@@ -213,9 +229,8 @@ impl Lexer {
     /// Moves to the end of the line without making tokens.
     pub(crate) fn skip_line(&mut self) {
         loop {
-            let is_special = |byte: &u8| matches!(byte, b'\n' | b'\r' | b'/' | b'\\' | b'"' | b'\'');
             let rest = &self.bytes[self.offset..];
-            self.offset += rest.iter().position(is_special).unwrap_or(rest.len());
+            self.offset += rest.iter().position(|&byte| MAY_END_LINE[byte as usize]).unwrap_or(rest.len());
             match self.bytes.get(self.offset) {
                 None | Some(b'\n' | b'\r') => return,
                 Some(b'\'') if self.is_at_digit_separator() => self.offset += 1,

@@ -64,6 +64,7 @@ impl Verifier<'_> {
                 "ill-typed reducer",
             )?;
         }
+        require((1..1 << 60).contains(&reduction.reducer.size), "no element has this size")?;
         aligned(reduction.reducer.align)
     }
 
