@@ -68,6 +68,7 @@ impl Evaluator {
         mut out: Option<&mut Vec<Entry>>,
     ) -> Result<()> {
         self.enter()?;
+        self.check_size()?;
         for entry in entries {
             let copy = match entry {
                 Entry::Loop(inner) => {
