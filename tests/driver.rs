@@ -19,6 +19,23 @@ fn sources() -> Project {
 }
 
 #[test]
+fn parallel_programs_link_in_every_way() {
+    let project = Project::new();
+    for flag in [
+        "-fuse-ld=gold",
+        "-fuse-ld=bfd",
+        "-static",
+        "-static-pie",
+        "-no-pie",
+        "-rdynamic",
+        "-Wl,--gc-sections",
+    ] {
+        project.run(&format!("pragmacc -fopenmp -DN=4 {flag} main.c team.c -L."));
+        assert_eq!(project.run("./a.out"), "8", "{flag}");
+    }
+}
+
+#[test]
 fn every_intermediate_file_is_an_input_too() {
     let project = sources();
     for (flag, file) in [("-E", "t.i"), ("--emit=ir", "t.pir"), ("-S", "t.s"), ("-c", "t.o")] {

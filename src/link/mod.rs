@@ -11,7 +11,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use self::runtime::{Library, OWN, SCRIPT, SHARED, TEAMS, WHOLE, data_directory, keep_script};
+use self::runtime::{Library, OWN, SCRIPT, SHARED, TEAMS, VERSIONS, WHOLE, data_directory, keep_script};
 use self::survey::{Survey, library_of};
 use crate::options::Options;
 use crate::{Result, files, host};
@@ -111,19 +111,24 @@ impl Link<'_> {
         Ok(())
     }
 
-    /// CMake is then shown the lasting script, for [the same reason](Self::temporary).
+    /// CMake is then shown the lasting script, for [the same reason](Self::temporary). gold cannot read it.
     fn is_watched(&self) -> bool {
-        self.options.verbose && self.is_parallel
+        self.options.verbose && self.is_parallel && !self.has(&["-fuse-ld=gold"])
     }
 
     fn executable_as(&self, survey: &Survey, serves_gcc: bool) -> Result<()> {
         let mut command = self.command();
         if serves_gcc {
-            let kept = self.is_watched().then(keep_script).and_then(Result::ok);
-            let script =
-                kept.map_or_else(|| WHOLE.put(self.scratch).and_then(|_| self.temporary(SCRIPT)), Ok)?;
             // It goes first, so that libgomp is left only what ours lacks.
-            command.arg(script).args(&self.arguments);
+            match self.is_watched().then(keep_script).and_then(Result::ok) {
+                Some(script) => command.arg(script),
+                None => command
+                    .args(["-u", abi::Entry::Context.symbol()])
+                    .arg(self.temporary(WHOLE)?)
+                    .args(["-Xlinker", "--version-script", "-Xlinker"])
+                    .arg(VERSIONS.put(self.scratch)?),
+            };
+            command.args(&self.arguments);
         } else {
             let archive = if survey.is_open || survey.has_devices { OWN } else { TEAMS };
             command.args(&self.arguments).arg(self.temporary(archive)?);

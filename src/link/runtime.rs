@@ -22,10 +22,12 @@ macro_rules! library {
 pub static TEAMS: Library = library!("libpragmacc-teams.a");
 /// An archive with all that our own code calls.
 pub static OWN: Library = library!("libpragmacc-own.a");
-/// An archive with libgomp's names too. It is linked only through [`SCRIPT`].
+/// An archive with libgomp's names too.
 pub static WHOLE: Library = library!("libpragmacc.a");
-/// A linker script that brings in [`WHOLE`] from beside it, and gives libgomp's names their versions. Without
-/// those they would also capture the calls that Clang's code makes of its own runtime.
+/// The versions of those names. Without them they would also capture the calls that Clang's code makes of its own
+/// runtime.
+pub static VERSIONS: Library = library!("versions.map");
+/// For other compilers' links: a linker script with those versions, which brings in [`WHOLE`] from beside it.
 pub static SCRIPT: Library = library!("libpragmacc-link.a");
 pub static SHARED: Library = library!("libpragmacc.so.1");
 
