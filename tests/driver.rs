@@ -20,7 +20,7 @@ fn sources() -> Project {
 
 #[test]
 fn parallel_programs_link_in_every_way() {
-    let project = Project::new();
+    let project = sources();
     for flag in [
         "-fuse-ld=gold",
         "-fuse-ld=bfd",
