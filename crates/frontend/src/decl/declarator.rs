@@ -259,20 +259,20 @@ impl Parser<'_> {
             }
             None => {
                 self.warn(span, "vla", "this array has a variable length");
-                let storage = Storage::Length(self.convert(length, Type::ULONG));
-                let variable = self.unit.variables.push(Variable {
-                    name: None,
-                    span,
-                    ty: Type::ULONG,
-                    align: None,
-                    storage,
-                });
-                self.lengths.push(variable);
-                return ArrayLength::Variable(variable);
+                return ArrayLength::Variable(self.new_length(length));
             }
         };
         self.error(span, problem);
         ArrayLength::Fixed(1)
+    }
+
+    /// A hidden variable that gets this value when the declaration is reached.
+    pub(super) fn new_length(&mut self, value: ast::ExprId) -> ast::VariableId {
+        let (span, storage) = (self.span_of(value), Storage::Length(self.convert(value, Type::ULONG)));
+        let variable =
+            self.unit.variables.push(Variable { name: None, span, ty: Type::ULONG, align: None, storage });
+        self.lengths.push(variable);
+        variable
     }
 
     pub(super) fn array_type(&mut self, element: Type, length: ArrayLength, span: Span) -> Type {

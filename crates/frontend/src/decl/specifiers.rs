@@ -1,6 +1,6 @@
 //! Declaration specifiers.
 
-use ast::{ExprKind, FloatKind, IntKind, Integer, Node, Qualifiers, Storage, Type, TypeKind};
+use ast::{ExprKind, FloatKind, IntKind, Integer, Qualifiers, Type, TypeKind};
 use preprocess::{TokenKind, Version};
 use source::{Diagnostic, Span, Symbol};
 
@@ -329,18 +329,12 @@ impl Parser<'_> {
             if p.unit[operand].kind.is_place() && p.bit_field(operand).is_some() {
                 p.error(p.span_of(operand), "'typeof' cannot be applied to a bit-field");
             }
-            // The type may use array lengths that only the operand defines.
-            if p.is_variably_modified(ty) {
-                let (unit, lengths) = (&p.unit, &mut p.lengths);
-                unit.walk(Node::Expr(operand), &mut |node| {
-                    if let Node::Expr(id) = node
-                        && let ExprKind::Let { variable, .. } = unit[id].kind
-                        && matches!(unit[variable].storage, Storage::Length(_))
-                    {
-                        lengths.push(variable);
-                    }
-                    true
-                });
+            if p.is_variably_modified(ty) && p.has_side_effects(operand) {
+                // Such an operand is evaluated, which also defines the array lengths in it.
+                let (effects, span) = (p.value(operand), p.span_of(operand));
+                let zero = p.integer(0, Type::ULONG, span);
+                let evaluated = p.add(ExprKind::Comma(effects, zero), Type::ULONG, span);
+                p.new_length(evaluated);
             }
             Ok(ty)
         })?;
