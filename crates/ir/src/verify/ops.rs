@@ -11,6 +11,7 @@ fn check_parameter(parameter: &Parameter) -> Checked {
         (Passing::Direct | Passing::Signed | Passing::Unsigned, _) => Ok(()),
         (_, None) => Err("a parameter that is passed by address needs a layout".into()),
         (_, Some(layout)) => {
+            fits(layout.size)?;
             let inside = layout.scalars.iter().all(|scalar| scalar.offset < layout.size);
             require(
                 parameter.ty == Type::PTR && layout.align.is_power_of_two() && inside,
@@ -31,6 +32,11 @@ pub fn check_signature(signature: &Signature) -> Checked {
     require(signature.results.iter().all(|result| result.layout.is_none()), "a result has no layout")?;
     let fixed = signature.variadic.unwrap_or(0) as usize;
     require(fixed <= signature.parameters.len(), "more fixed parameters than parameters")
+}
+
+/// No object outgrows the address space, so lowering may round and add sizes.
+fn fits(size: u64) -> Checked {
+    require(size < 1 << 48, "no object has this size")
 }
 
 fn aligned(align: u32) -> Checked {
@@ -64,7 +70,7 @@ impl Verifier<'_> {
                 "ill-typed reducer",
             )?;
         }
-        require((1..1 << 60).contains(&reduction.reducer.size), "no element has this size")?;
+        require(reduction.reducer.size > 0, "no element has this size").and(fits(reduction.reducer.size))?;
         aligned(reduction.reducer.align)
     }
 
@@ -88,7 +94,7 @@ impl Verifier<'_> {
         let ty = |value: &Value| self.body.ty(*value);
         let declared = || results.first().copied().ok_or("a result is needed");
         let result = match kind {
-            Alloca { align, .. } => aligned(*align).map(|()| Type::PTR)?,
+            Alloca { size, align, .. } => fits(*size).and(aligned(*align)).map(|()| Type::PTR)?,
             DynamicAlloca { size, align } => {
                 self.all(Type::I64, [*size]).and(aligned(*align)).map(|()| Type::PTR)?
             }
@@ -244,7 +250,7 @@ impl Verifier<'_> {
                 self.all(Type::I32, task.priority)?;
                 self.all(Type::PTR, task.copies.iter().map(|copy| copy.address))?;
                 self.all(Type::PTR, task.dependences.iter().map(|dependence| dependence.address))?;
-                task.copies.iter().try_for_each(|copy| aligned(copy.align))?;
+                task.copies.iter().try_for_each(|copy| fits(copy.size).and(aligned(copy.align)))?;
                 self.takes(*body, task.copies.iter().map(|_| Type::PTR))?;
             }
             Offload { offload, body } => {
