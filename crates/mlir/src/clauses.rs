@@ -11,8 +11,8 @@ use crate::{Reader, Result};
 pub struct Clauses<'s> {
     pub condition: Option<Value>,
     pub is_final: Option<Value>,
-    /// Of `num_threads` or `filter`, as `i32`.
-    pub thread: Option<Value>,
+    /// Of `num_threads`, `filter` or `priority`, as `i32`.
+    pub number: Option<Value>,
     pub bind: Option<Bind>,
     pub nowait: bool,
     pub ordered: bool,
@@ -43,7 +43,7 @@ impl<'s> Reader<'s> {
                 "nowait" => clauses.nowait = true,
                 "private_barrier" => clauses.has_private_barrier = true,
                 "untied" | "mergeable" => {}
-                "hint" | "order" | "priority" | "nontemporal" | "aligned" => _ = self.skip(),
+                "hint" | "order" | "nontemporal" | "aligned" => _ = self.skip(),
                 _ => self.parenthesized(|this| this.clause(name, &mut clauses))?,
             }
         }
@@ -54,9 +54,9 @@ impl<'s> Reader<'s> {
         match name {
             "if" => clauses.condition = Some(self.condition()?),
             "final" => clauses.is_final = Some(self.condition()?),
-            "num_threads" | "filter" => {
+            "num_threads" | "filter" | "priority" => {
                 let number = self.typed_value().and_then(|value| self.wide(value, true))?;
-                clauses.thread = Some(self.b.resize(number, ir::Type::I32, true));
+                clauses.number = Some(self.b.resize(number, ir::Type::I32, true));
             }
             "proc_bind" => {
                 let kinds = [

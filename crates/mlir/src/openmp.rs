@@ -57,7 +57,7 @@ impl<'s> Reader<'s> {
                 let clauses = self.clauses(if word == "omp.masked" { "filter" } else { "" })?;
                 let (own, filter) = (
                     self.b.value(OpKind::ThreadNumber {}, ir::Type::I32),
-                    clauses.thread.unwrap_or_else(|| self.b.i32(0)),
+                    clauses.number.unwrap_or_else(|| self.b.i32(0)),
                 );
                 let is_chosen = self.b.compare(Predicate::Eq, own, filter);
                 return self.only_if(is_chosen, &clauses);
@@ -102,8 +102,8 @@ impl<'s> Reader<'s> {
     fn parallel(&mut self) -> Result<OpKind> {
         let clauses = self.clauses("if num_threads proc_bind private private_barrier reduction")?;
         let (b, defined) = (&mut self.b, self.defined.len());
-        let threads = clauses.condition.map_or(clauses.thread, |condition| {
-            let (then, otherwise) = (clauses.thread.unwrap_or_else(|| b.i32(0)), b.i32(1));
+        let threads = clauses.condition.map_or(clauses.number, |condition| {
+            let (then, otherwise) = (clauses.number.unwrap_or_else(|| b.i32(0)), b.i32(1));
             Some(b.select(condition, then, otherwise))
         });
         let partials = b.open_region(&vec![ir::Type::PTR; clauses.reductions.len()]);
@@ -144,9 +144,9 @@ impl<'s> Reader<'s> {
         }
         let given = self.b.open_region(&vec![ir::Type::PTR; copies.len()]);
         let body = self.region_with_privates(&clauses, &given)?;
-        let Clauses { condition, is_final, dependences, .. } = clauses;
+        let Clauses { condition, is_final, number: priority, dependences, .. } = clauses;
         Ok(OpKind::Task {
-            task: Box::new(ir::Task { copies, condition, is_final, priority: None, dependences }),
+            task: Box::new(ir::Task { copies, condition, is_final, priority, dependences }),
             body,
         })
     }
